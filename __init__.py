@@ -1,0 +1,1 @@
+"""Proofdesk: grade web agents' runs and measure automatic judges against people."""

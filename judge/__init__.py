@@ -1,0 +1,1 @@
+"""The domain: records, protocols and statistics. No database and no Qt."""

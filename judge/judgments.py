@@ -1,0 +1,84 @@
+"""Who answered what. An answer is revised by adding a row, never by changing one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
+
+from .errors import ProofdeskError
+from .ids import content_id, event_id, now_ms
+
+RaterKind = Literal["human", "model"]
+Status = Literal["answered", "abstained", "failed", "retracted"]
+Selection = Literal["unknown", "queue", "picked", "assigned", "audit"]
+"""Why an item was put to a rater."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rater:
+    id: str
+    kind: RaterKind
+    name: str
+    settings: Mapping[str, Any]
+    """For a model, everything that decides its answers."""
+
+    @classmethod
+    def of(cls, kind: RaterKind, name: str, settings: Mapping[str, Any] | None = None) -> Self:
+        """Known by name, so that one person on two computers, or in an imported table, is one rater."""
+        if not (name := name.strip()):
+            raise ProofdeskError("A rater needs a name.")
+        return cls(content_id("rater", kind, name, dict(settings or {})), kind, name, settings or {})
+
+
+class Cell(NamedTuple):
+    """The place of one answer; `trial` counts a model's repeats."""
+
+    item_id: str
+    question_id: str
+    rater_id: str
+    trial: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    """One revision of a cell. The highest `(revision, id)` is current; clocks decide nothing.
+
+    Only an `answered` judgment has a value. `reason` says why another has none.
+    """
+
+    item_id: str
+    question_id: str
+    rater_id: str
+    trial: int = 0
+    status: Status = "answered"
+    value: Any = None
+    reason: str = ""
+    note: str = ""
+    """A person's note or a model's rationale."""
+    blind: bool = True
+    selection: Selection = "unknown"
+    probability: float | None = None
+    stratum: str = ""
+    duration_ms: int | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    id: str = ""
+    revision: int = 1
+    created_ms: int | None = None
+
+    def __post_init__(self) -> None:
+        if (self.status == "answered") == (self.value is None):
+            raise ValueError(f"a judgment that is {self.status} cannot have the value {self.value!r}")
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.item_id, self.question_id, self.rater_id, self.trial)
+
+    def following(self, before: "Judgment | None") -> Self:
+        """This answer as given now, replacing `before`."""
+        return replace(
+            self, id=event_id(), revision=before.revision + 1 if before else 1, created_ms=now_ms()
+        )
+
+    def imported(self) -> Self:
+        """This answer with an id that is the same whoever imports it."""
+        said = (self.status, self.value, self.reason, self.note, self.blind, dict(self.details))
+        return replace(self, id=content_id("judgment", *self.cell, self.revision, *said))

@@ -1,0 +1,1 @@
+"""The project database and other programs' files. Only `judge` records leave this layer."""
