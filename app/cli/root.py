@@ -1,0 +1,62 @@
+"""The `proofdesk` command: its subcommands, and how a failure is reported."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...judge.errors import ProofdeskError
+from ..launch import OpenWindow
+from . import capture, projects, results, transfer, window
+
+
+class _Root(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        first = args[0]
+        if first not in self.commands and (
+            first.endswith(".proofdesk") or "://" in first or Path(first).is_file()
+        ):
+            args = ["open", *args]
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ProofdeskError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}.") from error
+
+
+@click.group(
+    "proofdesk",
+    cls=_Root,
+    commands=[
+        command for group in (window, transfer, projects, results, capture) for command in group.COMMANDS
+    ],
+    invoke_without_command=True,
+    subcommand_metavar="[PROJECT | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="proofdesk")
+@click.pass_context
+def root(ctx: click.Context) -> None:
+    """Replay and grade web agents' runs, and measure automatic judges against people.
+
+    Alone, or with a PROJECT file, it opens the window.
+    """
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(window.open_)
+
+
+def run(*, open_window: OpenWindow) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no crash
+    root.main(prog_name="proofdesk", obj=open_window)

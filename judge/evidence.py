@@ -1,0 +1,36 @@
+"""What a rater, person or model, is shown of an item. Nothing here names a system or a verdict."""
+
+from dataclasses import dataclass
+
+from .pages import Viewport
+from .records import Check, Item, Task, Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    item: Item
+    task: Task
+    check: Check | None
+    turns: tuple[Turn, ...]
+    site_id: str | None
+    """The attempt's page, or for an item that is one turn, the page as of that turn."""
+    viewport: Viewport
+    not_run: str | None
+    """Why there is nothing to see, if that is known."""
+
+    @property
+    def title(self) -> str:
+        return item_title(self.task, self.check, self.turns[-1] if self.item.turn_id else None)
+
+    @property
+    def instruction(self) -> str:
+        return (self.check or self.task).instruction
+
+    @property
+    def expected(self) -> str:
+        return (self.check or self.task).expected
+
+
+def item_title(task: Task, check: Check | None, turn: Turn | None) -> str:
+    parts = (task.key, check and f"test {check.position + 1}", turn and f"turn {turn.position + 1}")
+    return " · ".join(part for part in parts if part)

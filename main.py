@@ -1,0 +1,27 @@
+"""Chooses between the command line, the window and the render worker, before any heavy import."""
+
+import sys
+
+from proofdesk.app.launch import Launch
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["--render-worker"]:
+        from proofdesk.render import worker
+
+        worker.main()
+        return
+
+    from proofdesk.app.cli.root import run
+
+    run(open_window=_open_window)
+
+
+def _open_window(launch: Launch) -> int:
+    from proofdesk.widgets.application import run
+
+    return run(launch)
+
+
+if __name__ == "__main__":
+    main()

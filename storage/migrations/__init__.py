@@ -1,0 +1,1 @@
+"""Alembic scripts. `schema.upgrade` runs them inside its own transaction."""

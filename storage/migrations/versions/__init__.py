@@ -1,0 +1,1 @@
+"""One script for each format revision, named `rNNNN_what.py`."""

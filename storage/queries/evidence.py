@@ -1,0 +1,60 @@
+"""Everything that there is to see of one item."""
+
+from sqlalchemy import select
+
+from ...judge.assets import Asset, Manifest
+from ...judge.errors import ProofdeskError
+from ...judge.evidence import Evidence
+from ...judge.facts import NOT_RUN, SITE, VIEWPORT
+from ...judge.pages import Site, Viewport
+from ...judge.records import Capture, Check, Item, Task, Turn
+from ..rows import Db, from_row, get, get_many
+from ..tables.evidence import asset, capture, turn
+from . import facts
+
+
+def of_item(db: Db, item_id: str) -> Evidence:
+    item = get(db, Item, item_id)
+    task = item and get(db, Task, item.task_id)
+    if item is None or task is None:
+        raise ProofdeskError(f"This project has no item {item_id}.")
+    return of_attempt(db, item, task, item.attempt_id)
+
+
+def of_attempt(db: Db, item: Item, task: Task, attempt_id: str | None) -> Evidence:
+    """The evidence of `item` from one attempt: its own, or in a pair, its rival."""
+    turns = track(db, attempt_id, item.check_id) if attempt_id else []
+    site_id = facts.value(db, attempt_id, SITE) if attempt_id else None
+    size = facts.value(db, attempt_id, VIEWPORT) if attempt_id else None
+    if item.turn_id:
+        turns = turns[: [each.id for each in turns].index(item.turn_id) + 1]
+    if item.turn_id or not site_id:
+        site_id = next((each.site_id for each in reversed(turns) if each.site_id), site_id)
+    check = get(db, Check, item.check_id)
+    not_run = None if turns else facts.value(db, item.id, NOT_RUN)
+    return Evidence(item, task, check, tuple(turns), site_id, Viewport(*size or ()), not_run)
+
+
+def track(db: Db, attempt_id: str, check_id: str | None) -> list[Turn]:
+    query = select(turn).where(turn.c.attempt_id == attempt_id, turn.c.check_id == check_id)
+    return [from_row(Turn, row) for row in db.execute(query.order_by(turn.c.position))]
+
+
+def asset_bytes(db: Db, asset_id: str) -> bytes:
+    data: bytes | None = db.scalar(select(asset.c.data).where(asset.c.id == asset_id))
+    if data is None:
+        raise ProofdeskError(f"This project does not hold the file {asset_id[:12]}.")
+    return data
+
+
+def site(db: Db, site_id: str) -> Site:
+    manifest = Manifest.parse(asset_bytes(db, site_id))
+    stored = get_many(db, Asset, manifest.files.values())
+    return Site(
+        manifest.entry, {path: stored[sha].data for path, sha in manifest.files.items() if sha in stored}
+    )
+
+
+def captures(db: Db, site_id: str) -> list[Capture]:
+    rows = db.execute(select(capture).where(capture.c.site_id == site_id).order_by(capture.c.id))
+    return [from_row(Capture, row) for row in rows]

@@ -1,0 +1,52 @@
+"""Reading and revising facts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import select
+
+from ...judge.facts import NAME, Fact, Key
+from ..rows import Db, append, batches, from_row
+from ..tables.evidence import fact, system
+from .revisions import is_current
+
+CURRENT = is_current(fact, "key", "subject", "owner")
+
+
+def current(db: Db, subject: str, key: Key, *, owner: str = "") -> Fact | None:
+    query = select(fact).where(fact.c.key == key.name, fact.c.subject == subject, fact.c.owner == owner)
+    row = db.execute(query.order_by(fact.c.revision.desc(), fact.c.id.desc()).limit(1)).first()
+    return from_row(Fact, row) if row else None
+
+
+def value(db: Db, subject: str, key: Key, *, owner: str = "") -> Any:
+    """The current value, or None."""
+    found = current(db, subject, key, owner=owner)
+    return found.value if found else None
+
+
+def values(
+    db: Db, key: Key, subjects: Iterable[str | None] | None = None, *, owner: str = ""
+) -> dict[str, Any]:
+    """Current values by subject, of all subjects unless some are given. Nulls are left out."""
+    query = select(fact.c.subject, fact.c.value).where(fact.c.key == key.name, fact.c.owner == owner)
+    query = query.order_by(fact.c.revision, fact.c.id)
+    queries = (
+        [query] if subjects is None else [query.where(fact.c.subject.in_(some)) for some in batches(subjects)]
+    )
+    latest = {subject: said for each in queries for subject, said in db.execute(each)}
+    return {subject: said for subject, said in latest.items() if said is not None}
+
+
+def revise(db: Db, subject: str, key: Key, new: Any, *, owner: str = "") -> bool:
+    """Make `new` the current value. False if it already was."""
+    before = current(db, subject, key, owner=owner)
+    if (before.value if before else None) == new:
+        return False
+    append(db, [Fact.of(subject, key, new, owner=owner, revision=before.revision + 1 if before else 1)])
+    return True
+
+
+def system_names(db: Db) -> dict[str, str]:
+    """By id. A system whose name was left out of this project has no entry."""
+    return values(db, NAME, db.scalars(select(system.c.id)).all())

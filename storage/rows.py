@@ -1,0 +1,91 @@
+"""Records to rows and back, and the one way that rows are added."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Row, Table, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from ..judge.pages import Action
+from ..judge.protocol import Protocol
+from ..judge.questions import Question
+from ..judge.records import Turn
+from .tables import RECORD_TABLES, metadata
+
+Db = Connection
+"""An open transaction. Layers above only pass it to the functions of this one."""
+
+T = TypeVar("T")
+_IDS_PER_QUERY = 900
+
+
+def append(db: Db, records: Iterable[object]) -> None:
+    """Add records, given in any order. One whose id is stored already is skipped; an invalid one raises."""
+    by_table: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+    for record in records:
+        by_table[RECORD_TABLES[type(record)]].append(to_row(record))
+    for table in _PARENTS_FIRST:
+        if rows := by_table.get(table):
+            db.execute(insert(db, table).on_conflict_do_nothing(index_elements=["id"]), rows)
+
+
+def insert(db: Db, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def get(db: Db, kind: type[T], record_id: str | None) -> T | None:
+    if record_id is None:
+        return None
+    table = RECORD_TABLES[kind]
+    row = db.execute(select(table).where(table.c.id == record_id)).first()
+    return from_row(kind, row) if row else None
+
+
+def get_many(db: Db, kind: type[T], ids: Iterable[str | None]) -> dict[str, T]:
+    table = RECORD_TABLES[kind]
+    found = (row for some in batches(ids) for row in db.execute(select(table).where(table.c.id.in_(some))))
+    return {row.id: from_row(kind, row) for row in found}
+
+
+def get_all(db: Db, kind: type[T]) -> list[T]:
+    table = RECORD_TABLES[kind]
+    return [from_row(kind, row) for row in db.execute(select(table).order_by(table.c.id))]
+
+
+def stored_ids(db: Db, kind: type, ids: Iterable[str]) -> set[str]:
+    """Those of `ids` that are stored, found without reading their rows."""
+    column = RECORD_TABLES[kind].c.id
+    return {found for some in batches(ids) for found in db.scalars(select(column).where(column.in_(some)))}
+
+
+def batches(ids: Iterable[str | None]) -> Iterator[Sequence[str]]:
+    """The distinct `ids`, few enough at a time for one `IN` clause."""
+    distinct = [each for each in dict.fromkeys(ids) if each is not None]
+    for start in range(0, len(distinct), _IDS_PER_QUERY):
+        yield distinct[start : start + _IDS_PER_QUERY]
+
+
+def to_row(record: object) -> dict[str, Any]:
+    if isinstance(record, Question):
+        return {"id": record.id, "name": record.name, "meaning": record.meaning()}
+    return {column: getattr(record, column) for column in _COLUMNS[type(record)]}
+
+
+def from_row(kind: type[T], row: Row[Any]) -> T:
+    """The record in a row of `select(table)`."""
+    fields = dict(zip(_COLUMNS[kind], row, strict=True))
+    record: Any
+    if kind is Question:
+        record = Question.model_validate(fields["meaning"])
+    elif kind is Protocol:
+        record = Protocol.parse(fields["source"])
+    else:
+        if kind is Turn and fields["action"]:
+            fields["action"] = Action.from_json(fields["action"])
+        record = kind(**fields)
+    return record  # type: ignore[no-any-return]
+
+
+_PARENTS_FIRST = metadata.sorted_tables
+_COLUMNS = {kind: tuple(table.c.keys()) for kind, table in RECORD_TABLES.items()}
