@@ -1,0 +1,113 @@
+"""Agreement coefficients as functions of count tables.
+
+Each takes tables of shape (..., K, K), so that one call evaluates every resample, and gives NaN where it is
+undefined. `Confusion` and `Panel` turn that into a reason.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from .figure import Floats
+
+Weighting = Literal["plain", "linear", "quadratic"]
+
+
+def distances(size: int, weighting: Weighting) -> Floats:
+    """Between positions on the declared scale, the largest being 1."""
+    steps = np.abs(np.subtract.outer(np.arange(size), np.arange(size))) / max(1, size - 1)
+    return np.asarray({"plain": np.sign(steps), "linear": steps, "quadratic": steps**2}[weighting])
+
+
+def kappa(tables: Floats, weighting: Weighting = "plain") -> Floats:
+    """Cohen (1960, 1968)."""
+    apart, shares = distances(tables.shape[-1], weighting), _shares(tables)
+    return 1 - _weigh(shares, apart) / _by_chance(_rows(shares), _columns(shares), apart)
+
+
+def f1(tables: Floats, label: int) -> Floats:
+    return 2 * tables[..., label, label] / (_rows(tables) + _columns(tables))[..., label]
+
+
+def fleiss(tables: Floats) -> Floats:
+    """Fleiss (1971), on tables in which every item's pairs of answers weigh 1 in all."""
+    return kappa(tables + tables.swapaxes(-1, -2))
+
+
+def gwet(tables: Floats, weighting: Weighting = "plain") -> Floats:
+    """AC1, or AC2 when weighted (Gwet, 2008), on the same tables as `fleiss`."""
+    size, shares = tables.shape[-1], _shares(tables)
+    alike, prevalence = 1 - distances(size, weighting), (_rows(shares) + _columns(shares)) / 2
+    chance = alike.sum() / (size * (size - 1)) * (prevalence * (1 - prevalence)).sum(-1)
+    return np.asarray((_weigh(shares, alike) - chance) / (1 - chance))
+
+
+def alpha_nominal(coincidences: Floats) -> Floats:
+    """Krippendorff (2011), "Computing Krippendorff's alpha-reliability"."""
+    totals, apart = _pooled(coincidences), distances(coincidences.shape[-1], "plain")
+    return np.asarray(
+        1 - (totals.sum(-1) - 1) * _weigh(coincidences, apart) / _by_chance(totals, totals, apart)
+    )
+
+
+def alpha_ordinal(coincidences: Floats) -> Floats:
+    return alpha_interval(coincidences, _midranks(_pooled(coincidences)))
+
+
+def alpha_interval(coincidences: Floats, values: Floats) -> Floats:
+    totals = _pooled(coincidences)
+    count, centred = totals.sum(-1), _centred(values, totals)
+    squares = (totals * centred**2).sum(-1)
+    return np.asarray(1 - (count - 1) / count * (1 - _cross(coincidences, centred, centred) / squares))
+
+
+def spearman(tables: Floats) -> Floats:
+    """Pearson's correlation of average ranks."""
+    rows, columns = _rows(tables), _columns(tables)
+    x, y = _centred(_midranks(rows), rows), _centred(_midranks(columns), columns)
+    return np.asarray(_cross(tables, x, y) / np.sqrt((rows * x**2).sum(-1) * (columns * y**2).sum(-1)))
+
+
+def tau_b(tables: Floats) -> Floats:
+    """Kendall (1945)."""
+    size, shares = tables.shape[-1], _shares(tables)
+    order = np.sign(np.subtract.outer(np.arange(size), np.arange(size))).astype(float)
+    surplus = np.einsum("...ij,...ij->...", shares, order @ shares @ order.T)
+    untied = (1 - (_rows(shares) ** 2).sum(-1)) * (1 - (_columns(shares) ** 2).sum(-1))
+    return np.asarray(surplus / np.sqrt(untied))
+
+
+def _rows(tables: Floats) -> Floats:
+    return np.asarray(np.einsum("...ij->...i", tables))
+
+
+def _columns(tables: Floats) -> Floats:
+    return np.asarray(np.einsum("...ij->...j", tables))
+
+
+def _pooled(tables: Floats) -> Floats:
+    return (_rows(tables) + _columns(tables)) / 2
+
+
+def _shares(tables: Floats) -> Floats:
+    return np.asarray(tables / np.einsum("...ij->...", tables)[..., None, None])
+
+
+def _weigh(tables: Floats, weights: Floats) -> Floats:
+    return np.asarray(np.einsum("...ij,ij->...", tables, weights))
+
+
+def _by_chance(rows: Floats, columns: Floats, weights: Floats) -> Floats:
+    return np.asarray(((rows @ weights) * columns).sum(-1))
+
+
+def _cross(tables: Floats, x: Floats, y: Floats) -> Floats:
+    return np.asarray(np.einsum("...ij,...i,...j->...", tables, x, y))
+
+
+def _midranks(totals: Floats) -> Floats:
+    return totals.cumsum(-1) - totals / 2
+
+
+def _centred(values: Floats, totals: Floats) -> Floats:
+    return np.asarray(values - (values * totals).sum(-1, keepdims=True) / totals.sum(-1, keepdims=True))

@@ -1,0 +1,109 @@
+"""Two raters on the items that both answered."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from . import coefficients, means
+from .coefficients import Weighting
+from .figure import MISSING, NO_SHARED_ITEMS, ONE_ITEM, ONE_LABEL, Figure, Floats, Ints
+from .resampling import DRAWS, Groups, Resamples, Statistic
+
+
+class Confusion:
+    """Rows are the first rater, usually the reference. `labels` is the question's whole scale, in order."""
+
+    def __init__(
+        self,
+        first: Ints,
+        second: Ints,
+        clusters: Ints,
+        labels: Sequence[str],
+        *,
+        names: tuple[str, str] = ("the reference", "the judge"),
+        draws: int = DRAWS,
+    ) -> None:
+        both = (first != MISSING) & (second != MISSING)
+        self.first, self.second, self.clusters = first[both], second[both], clusters[both]
+        self.labels, self.names, self._draws = labels, names, draws
+        self.n = len(self.first)
+
+    @cached_property
+    def resamples(self) -> Resamples:
+        groups = Groups.of(self.clusters)
+        return Resamples(groups, groups.tables(self.first, self.second, len(self.labels)), self._draws)
+
+    @property
+    def counts(self) -> Ints:
+        return self.resamples.total.astype(np.int64)
+
+    def agreement(self) -> Figure:
+        return means.share(self.first == self.second, self.clusters, empty=NO_SHARED_ITEMS)
+
+    def precision(self, label: int) -> Figure:
+        said = self.second == label
+        return means.share(self.first[said] == label, self.clusters[said], empty=self._never(1, label))
+
+    def recall(self, label: int) -> Figure:
+        true = self.first == label
+        return means.share(self.second[true] == label, self.clusters[true], empty=self._never(0, label))
+
+    def false_rate(self, label: int) -> Figure:
+        """How often the second rater gives `label` to items that the first gave another."""
+        other = self.first != label
+        empty = f"{self.names[0]} always answered {self.labels[label]}" if self.n else NO_SHARED_ITEMS
+        return means.share(self.second[other] == label, self.clusters[other], empty=empty)
+
+    def bias(self, values: Floats) -> Figure:
+        """The second rater's mean score minus the first's, where label k scores `values[k]`."""
+        return means.difference(
+            values[self.second] - values[self.first], self.clusters, float(np.ptp(values))
+        )
+
+    def f1(self, label: int) -> Figure:
+        if not self.counts[label].any() and not self.counts[:, label].any():
+            return self._undefined(f"neither said {self.labels[label]}" if self.n else NO_SHARED_ITEMS)
+        return self.resamples.figure(partial(coefficients.f1, label=label), (0.0, 1.0))
+
+    def kappa(self, weighting: Weighting = "plain") -> Figure:
+        return self._coefficient(partial(coefficients.kappa, weighting=weighting))
+
+    def spearman(self) -> Figure:
+        return self._coefficient(coefficients.spearman)
+
+    def tau_b(self) -> Figure:
+        return self._coefficient(coefficients.tau_b)
+
+    def ac1(self) -> Figure:
+        if self.n < 2 or len(self.labels) < 2:
+            return self._undefined(self.degenerate or ONE_LABEL)
+        return self.resamples.figure(coefficients.gwet)
+
+    def kappa_minus(self, other: "Confusion", weighting: Weighting = "plain") -> Figure:
+        """The paired difference from another table of the same items."""
+        if reason := self.degenerate or other.degenerate:
+            return self._undefined(reason)
+        return self.resamples.minus(other.resamples, partial(coefficients.kappa, weighting=weighting))
+
+    @cached_property
+    def degenerate(self) -> str | None:
+        """Why chance-corrected coefficients and correlations mean nothing here, if so."""
+        if self.n < 2:
+            return ONE_ITEM if self.n else NO_SHARED_ITEMS
+        used = [np.flatnonzero(self.counts.sum(axis)) for axis in (1, 0)]
+        if len(np.union1d(*used)) == 1:
+            return ONE_LABEL
+        for name, labels in zip(self.names, used, strict=True):
+            if len(labels) == 1:
+                return f"{name} always answered {self.labels[labels[0]]}"
+        return None
+
+    def _coefficient(self, statistic: Statistic) -> Figure:
+        return self._undefined(self.degenerate) if self.degenerate else self.resamples.figure(statistic)
+
+    def _undefined(self, reason: str) -> Figure:
+        return Figure.undefined(reason, self.n, self.resamples.groups.n_clusters)
+
+    def _never(self, side: int, label: int) -> str:
+        return f"{self.names[side]} never said {self.labels[label]}" if self.n else NO_SHARED_ITEMS

@@ -1,0 +1,176 @@
+"""What people would have scored, from a judge's verdict on every item and people's on a random few.
+
+Items are grouped by the judge's verdict, "no verdict" being a group too. In each group the audited items show
+how people's labels are distributed, and the other items' labels are predicted from that.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .figure import MISSING, ONE_CLUSTER, Figure, Floats, Interval, Ints, Mask
+from .means import Z95, Spread, mean, t95
+from .resampling import SEED
+
+DRAWS = 10_000
+NO_AUDIT = "no item has a randomly chosen human label"
+BETA_BINOMIAL = "stratified by the judge's verdict; beta-binomial interval for these items"
+DIRICHLET = "stratified by the judge's verdict; Dirichlet-multinomial interval for these items"
+NEW_TASKS = "stratified by the judge's verdict; audit error and task-clustered sampling error combined"
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One system's items. `labels` is `MISSING` outside the audit; label k scores `values[k]`."""
+
+    strata: Ints
+    labels: Ints
+    clusters: Ints
+    values: Floats
+    weights: Floats | None = None
+    """Inverse chances of selection, where they differ."""
+
+    def subset(self, items: Ints) -> "Audit":
+        weights = None if self.weights is None else self.weights[items]
+        return Audit(self.strata[items], self.labels[items], self.clusters[items], self.values, weights)
+
+    @cached_property
+    def n(self) -> int:
+        return int(np.count_nonzero(self._audited))
+
+    def corrected(self) -> Figure:
+        """People's mean score on these very items. The interval is a point once all are audited."""
+        if not self.n:
+            return Figure.undefined(NO_AUDIT)
+        if len(self.values) == 2:
+            interval, method = self._beta_binomial(), BETA_BINOMIAL
+        else:
+            low, high = self._drawn
+            interval, method = (float(np.quantile(low, 0.025)), float(np.quantile(high, 0.975))), DIRICHLET
+        value = float(self._predicted.mean())
+        ends = (min(interval[0], value), max(interval[1], value)) if self._open.any() else (value, value)
+        blind = int(self._open[self._counts.sum(axis=1) == 0].sum())
+        warnings = (f"{blind} items have a verdict that no audited item has; they borrow the pooled rate",)
+        tasks = len(np.unique(self.clusters[self._audited]))
+        return Figure(value, ends, self.n, tasks, method, warnings if blind else ())
+
+    def on_new_tasks(self) -> Figure:
+        """People's mean score on tasks like these."""
+        here, bounds = self.corrected(), (float(self.values.min()), float(self.values.max()))
+        if here.value is None or here.interval is None:
+            return here
+        gaps = here.value - here.interval[0], here.interval[1] - here.value
+        return _combined(self._predicted, self._unexplained, self.clusters, gaps, bounds, self.n)
+
+    def minus(self, other: "Audit") -> Figure:
+        """The difference on tasks like these from another system's items, paired by position."""
+        a, b = self.corrected(), other.corrected()
+        if a.value is None or a.interval is None or b.value is None or b.interval is None:
+            return Figure.undefined(NO_AUDIT)
+        # The two audits' errors are independent (Newcombe, 1998, method 10).
+        below = math.hypot(a.value - a.interval[0], b.interval[1] - b.value)
+        above = math.hypot(a.interval[1] - a.value, b.value - b.interval[0])
+        span, unexplained = float(np.ptp(self.values)), self._unexplained + other._unexplained
+        gaps = self._predicted - other._predicted
+        return _combined(gaps, unexplained, self.clusters, (below, above), (-span, span), self.n + other.n)
+
+    def more_labels(self, width: float) -> int | None:
+        """About how many more audited items would shrink `corrected`'s interval to `width`."""
+        if (interval := self.corrected().interval) is None:
+            return None
+        total, ratio = len(self.labels), (interval[1] - interval[0]) / width
+        if ratio <= 1:
+            return 0
+        # The squared width goes as 1/n - 1/N.
+        return min(total, math.ceil(1 / ((1 / self.n - 1 / total) / ratio**2 + 1 / total))) - self.n
+
+    @cached_property
+    def _audited(self) -> Mask:
+        return np.asarray(self.labels != MISSING)
+
+    @cached_property
+    def _group(self) -> Ints:
+        return np.unique(self.strata, return_inverse=True)[1]
+
+    @cached_property
+    def _open(self) -> Ints:
+        """Unaudited items in each group."""
+        return np.bincount(self._group[~self._audited], minlength=self._group.max() + 1)
+
+    @cached_property
+    def _counts(self) -> Floats:
+        """People's labels in each group. Unequal weights are scaled to Kish's effective sample size."""
+        group, labels = self._group[self._audited], self.labels[self._audited]
+        weights = np.ones(self.n) if self.weights is None else self.weights[self._audited]
+        counts = np.zeros((len(self._open), len(self.values)))
+        scale = np.bincount(group, weights)[group] / np.bincount(group, weights**2)[group]
+        np.add.at(counts, (group, labels), weights * scale)
+        return counts
+
+    @cached_property
+    def _shares(self) -> Floats:
+        known = np.where(self._counts.any(axis=1, keepdims=True), self._counts, self._counts.sum(axis=0))
+        return np.asarray(known / known.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def _predicted(self) -> Floats:
+        return np.where(self._audited, self.values[self.labels], (self._shares @ self.values)[self._group])
+
+    @cached_property
+    def _unexplained(self) -> float:
+        """The variance that predicting leaves out, per item."""
+        variances = self._shares @ self.values**2 - (self._shares @ self.values) ** 2
+        return max(0.0, float(self._open @ variances)) / len(self.labels)
+
+    def _beta_binomial(self) -> Interval:
+        chances = np.ones(1)
+        for unaudited, (no, yes) in zip(self._open, self._counts, strict=True):
+            chances = _convolve(chances, _beta_binomial_chances(int(unaudited), yes + 0.5, no + 0.5))
+        seen = np.count_nonzero(self.labels == 1)
+        shares = (seen + np.searchsorted(chances.cumsum(), (0.025, 0.975))) / len(self.labels)
+        low, high = sorted(self.values[0] + shares * (self.values[1] - self.values[0]))
+        return float(low), float(high)
+
+    @cached_property
+    def _drawn(self) -> tuple[Floats, Floats]:
+        """Draws of the mean score, with priors that lean to the scale's low end and to its high end."""
+        random, seen = np.random.default_rng(SEED), self.values[self.labels[self._audited]].sum()
+
+        def draw(end: np.intp) -> Floats:
+            prior = np.full(len(self.values), 0.5 / len(self.values))
+            prior[end] += 0.25
+            totals = np.full(DRAWS, seen)
+            for unaudited, counts in zip(self._open, self._counts, strict=True):
+                totals += random.multinomial(unaudited, random.dirichlet(counts + prior, DRAWS)) @ self.values
+            return totals / len(self.labels)
+
+        return draw(self.values.argmin()), draw(self.values.argmax())
+
+
+def _combined(
+    predicted: Floats, unexplained: float, clusters: Ints, audit: Interval, bounds: Interval, n: int
+) -> Figure:
+    """Adds, in squares, the audit's error below and above to that of having sampled these tasks."""
+    tasks = mean(predicted, clusters, bounds)
+    if tasks.value is None or tasks.interval is None:
+        return Figure(tasks.value, None, n, tasks.n_clusters, reason=ONE_CLUSTER)
+    effect = Spread.of(predicted, clusters).design_effect((bounds[1] - bounds[0]) / 4)
+    hidden = max(Z95, t95(tasks.n_clusters)) * math.sqrt(effect * unexplained / len(predicted))
+    low = tasks.value - math.hypot(tasks.value - tasks.interval[0], hidden, audit[0])
+    high = tasks.value + math.hypot(tasks.interval[1] - tasks.value, hidden, audit[1])
+    interval = max(bounds[0], low), min(bounds[1], high)
+    return Figure.clustered(tasks.value, interval, n, tasks.n_clusters, NEW_TASKS)
+
+
+def _beta_binomial_chances(n: int, a: float, b: float) -> Floats:
+    from scipy.special import betaln
+
+    k = np.arange(n + 1)
+    return np.asarray(np.exp(betaln(k + a, n - k + b) - betaln(a, b) - betaln(k + 1, n - k + 1)) / (n + 1))
+
+
+def _convolve(first: Floats, second: Floats) -> Floats:
+    size = len(first) + len(second) - 1
+    return np.fft.irfft(np.fft.rfft(first, size) * np.fft.rfft(second, size), size).clip(0)

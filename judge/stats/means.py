@@ -1,0 +1,122 @@
+"""Shares and means whose items come in clusters. No random draws are needed."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .figure import ONE_CLUSTER, Figure, Floats, Interval, Ints, Mask
+
+Z95 = 1.959963984540054
+WILSON = "Wilson interval on the task-clustered effective sample size"
+STUDENT = "task-clustered t interval with a pseudo-item at each end of the scale"
+
+
+def t95(n_clusters: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(n_clusters - 1, 0.975))
+
+
+def wilson(p: float, n: float, z: float = Z95) -> Interval:
+    """The score interval for a share of `n` independent items (Wilson, 1927)."""
+    centre, half = p + z * z / (2 * n), z * math.sqrt(p * (1 - p) / n + z * z / (4 * n * n))
+    return max(0.0, (centre - half) / (1 + z * z / n)), min(1.0, (centre + half) / (1 + z * z / n))
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """A mean and the sums of squares around it, item by item and cluster by cluster."""
+
+    mean: float
+    n: int
+    n_clusters: int
+    item_squares: float
+    cluster_squares: float
+    typical_size: float
+    """The size of the cluster that a random item is in."""
+
+    @classmethod
+    def of(cls, values: Floats, clusters: Ints) -> "Spread":
+        mean = float(values.mean())
+        residuals = values - mean
+        sizes, sums = np.bincount(clusters), np.bincount(clusters, residuals)
+        squares = float(residuals @ residuals), float(sums @ sums)
+        return cls(mean, len(values), int(np.count_nonzero(sizes)), *squares, sizes @ sizes / len(values))
+
+    @property
+    def standard_error(self) -> float:
+        return math.sqrt(self.n_clusters / (self.n_clusters - 1) * self.cluster_squares) / self.n
+
+    def design_effect(self, step: float) -> float:
+        """How many items are worth one independent item; never under 1.
+
+        With little variation the data cannot tell, so one imagined deviation of `step` leans the answer
+        towards "a task's items all move together".
+        """
+        imagined = step * step
+        small_sample = self.n_clusters / (self.n_clusters - 1) * (self.n - 1) / self.n
+        between = small_sample * self.cluster_squares + self.typical_size * imagined
+        return max(1.0, between / (self.item_squares + imagined))
+
+
+def share(hits: Mask, clusters: Ints, *, empty: str = "no items") -> Figure:
+    """The share of true values. The effective sample size follows Korn and Graubard (1998)."""
+    if not len(hits):
+        return Figure.undefined(empty)
+    spread = Spread.of(hits.astype(float), clusters)
+    if spread.n_clusters < 2:
+        return Figure(spread.mean, None, spread.n, 1, reason=ONE_CLUSTER)
+    n = spread.n / spread.design_effect(1.0)
+    low, high = wilson(spread.mean, n, t95(spread.n_clusters))
+    # Wilson's near end is too tight when a count is tiny (Brown, Cai and DasGupta, 2001, section 4.1.1).
+    low = min(low, _rare_count_floor(spread.mean * n) / n)
+    high = max(high, 1 - _rare_count_floor((1 - spread.mean) * n) / n)
+    return Figure.clustered(spread.mean, (low, high), spread.n, spread.n_clusters, WILSON)
+
+
+def _rare_count_floor(count: float) -> float:
+    from scipy.special import gammaincinv
+
+    return float(gammaincinv(count, 0.05)) if 0 < count < 3.5 else math.inf
+
+
+def mean(values: Floats, clusters: Ints, bounds: Interval, *, empty: str = "no items") -> Figure:
+    """The mean of values that lie within `bounds`.
+
+    A small sample often lacks the rare extreme values, so each end of the interval is computed with one
+    more item at that end of the scale, as Bonett and Price (2012) do for paired shares.
+    """
+    if not len(values):
+        return Figure.undefined(empty)
+    low, high = min(bounds[0], float(values.min())), max(bounds[1], float(values.max()))
+    if (low, high) == (0, 1) and np.isin(values, (0, 1)).all():
+        return share(values == 1, clusters)
+    spread = Spread.of(values, clusters)
+    if spread.n_clusters < 2:
+        return Figure(spread.mean, None, spread.n, 1, reason=ONE_CLUSTER)
+    if low == high:
+        return Figure(spread.mean, None, spread.n, spread.n_clusters, reason="the scale has one value")
+    n = spread.n / spread.design_effect((high - low) / 4)
+    variance = spread.item_squares / (spread.n - 1)
+
+    def towards(end: float) -> float:
+        gap = end - spread.mean
+        error = math.sqrt(n * variance + gap * gap * n / (n + 1)) / (n + 1)
+        reach = abs(gap) / (n + 1) + t95(spread.n_clusters) * error
+        return spread.mean + math.copysign(min(reach, abs(gap)), gap)
+
+    return Figure.clustered(spread.mean, (towards(low), towards(high)), spread.n, spread.n_clusters, STUDENT)
+
+
+def difference(gaps: Floats, clusters: Ints, span: float) -> Figure:
+    """The mean of paired differences on a scale `span` wide."""
+    return mean(gaps, clusters, (-span, span), empty="no shared items")
+
+
+def items_for_width(figure: Figure, width: float) -> int | None:
+    """About how many more items would shrink the interval to `width`, if they resemble these."""
+    if figure.interval is None:
+        return None
+    ratio = (figure.interval[1] - figure.interval[0]) / width
+    return max(0, math.ceil(figure.n * ratio * ratio) - figure.n)
