@@ -9,7 +9,7 @@ import click
 
 from ...judge.errors import ProofdeskError
 from ..launch import OpenWindow
-from . import capture, projects, results, transfer, window
+from . import capture, judges, projects, results, teams, transfer, window
 
 
 class _Root(click.Group):
@@ -38,7 +38,9 @@ class _Root(click.Group):
     "proofdesk",
     cls=_Root,
     commands=[
-        command for group in (window, transfer, projects, results, capture) for command in group.COMMANDS
+        command
+        for group in (window, transfer, projects, results, teams, judges, capture)
+        for command in group.COMMANDS
     ],
     invoke_without_command=True,
     subcommand_metavar="[PROJECT | COMMAND [ARGS]...]",

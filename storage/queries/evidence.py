@@ -15,7 +15,7 @@ from . import facts
 
 def of_item(db: Db, item_id: str) -> Evidence:
     item = get(db, Item, item_id)
-    task = item and get(db, Task, item.task_id)
+    task = get(db, Task, item.task_id) if item else None
     if item is None or task is None:
         raise ProofdeskError(f"This project has no item {item_id}.")
     return of_attempt(db, item, task, item.attempt_id)
