@@ -1,0 +1,59 @@
+"""Records of teamwork: who should judge what, and how a disagreement was settled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from .facts import Key
+from .ids import content_id
+from .judgments import Selection
+
+FAULTY = Key("faulty")
+"""Of a check, or of a task that has none: `{"reason", "by"}` while it is left out for every system."""
+KNOWN = Key("known", hidden=True)
+"""Of a check item: `{question id: the right answer}`."""
+SHARED_QUEUE = Key("shared_queue")
+"""Of the project: how many people answer each item, while they draw items from one queue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """An item in a person's queue. For one item and rater, the highest `(revision, id)` is current."""
+
+    item_id: str
+    rater_id: str
+    place: str
+    """Sorts the person's queue."""
+    probability: float | None
+    """The chance that the plan had of giving this item to this person; None if it was not left to chance."""
+    selection: Selection = "assigned"
+    active: bool = True
+    revision: int = 1
+    id: str = ""
+
+    def following(self, before: "Assignment | None") -> Self:
+        revision = before.revision + 1 if before else 1
+        said = (self.item_id, self.rater_id, self.place, self.probability, self.selection, self.active)
+        return replace(self, revision=revision, id=content_id("assignment", *said, revision))
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """An adjudicator's answer. For one item and question, the highest `(revision, id)` is current.
+
+    One that is `abstained` says that the item cannot be graded, whatever the votes were.
+    """
+
+    id: str
+    item_id: str
+    question_id: str
+    rater_id: str
+    revision: int
+    status: Literal["answered", "abstained", "retracted"]
+    value: Any
+    cause: str
+    """One of `causes.CAUSES`, or empty."""
+    reason: str
+    seen: Sequence[str]
+    """The sorted ids of people's judgments that it settles. It is stale once they are not the current ones."""
+    created_ms: int
