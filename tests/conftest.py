@@ -3,8 +3,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from PySide6.QtCore import QSettings
+
+from proofdesk.render.environment import prepare_engine
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+prepare_engine()
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -20,3 +24,39 @@ def shared_data():
         report = pytest.fail if os.environ.get("CI") else pytest.skip
         report(f"the public test data is not at {folder}; set PROOFDESK_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_home(tmp_path_factory):
+    """No test reads or writes the settings, demo or log of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def theme(qapp, tmp_path_factory):
+    from proofdesk.widgets.theme.style import Theme
+
+    return Theme(
+        qapp, QSettings(str(tmp_path_factory.mktemp("theme") / "settings.ini"), QSettings.Format.IniFormat)
+    )
+
+
+@pytest.fixture
+def open_window(qtbot, theme, tmp_path):
+    """`open_window(project_path, rater="rater-1", review=True)` gives a `Driver` of the real window."""
+    from proofdesk.app.launch import Launch
+    from support.window import Driver
+
+    drivers = []
+    settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
+
+    def open_(project=None, *, rater="rater-1", **options):
+        drivers.append(Driver(qtbot, settings, theme, Launch(project and str(project), rater, **options)))
+        return drivers[-1]
+
+    yield open_
+    for driver in drivers:
+        driver.close()

@@ -18,7 +18,7 @@ def status(project_path: str, as_json: bool) -> None:
     if as_json:
         print_json(counts)
     else:
-        print_table(project_path, list(counts), [[f"{count:,}" for count in counts.values()]])
+        print_table("", list(counts), [[f"{count:,}" for count in counts.values()]])
 
 
 COMMANDS = [status]

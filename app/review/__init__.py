@@ -1,0 +1,1 @@
+"""One person at work: their queue, drafts, answers and undo history."""

@@ -1,0 +1,33 @@
+"""Where a person was, so that reopening resumes there."""
+
+from dataclasses import asdict
+
+from ...judge.judgments import Rater
+from ...storage.queries import workspace
+from ...storage.store import Store
+from .queue import Queue
+
+
+def has_begun(store: Store, rater: Rater) -> bool:
+    with store.read() as db:
+        return workspace.bookmark(db, rater.id, "item") is not None
+
+
+def last_place(store: Store, rater: Rater) -> tuple[Queue, str | None]:
+    with store.read() as db:
+        queue, item_id = (workspace.bookmark(db, rater.id, name) for name in ("queue", "item"))
+    if queue is None:
+        return Queue(), item_id
+    item_ids = queue.pop("item_ids")
+    return Queue(**queue, item_ids=None if item_ids is None else tuple(item_ids)), item_id
+
+
+def mark_queue(store: Store, rater: Rater, queue: Queue) -> None:
+    """A queue limited to one question lasts for one sitting; it must not hide the others next time."""
+    with store.write() as db:
+        workspace.set_bookmark(db, rater.id, "queue", {**asdict(queue), "question": None})
+
+
+def mark_item(store: Store, rater: Rater, item_id: str) -> None:
+    with store.write() as db:
+        workspace.set_bookmark(db, rater.id, "item", item_id)

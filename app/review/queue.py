@@ -1,0 +1,22 @@
+"""Which items a person is going through, and why."""
+
+from dataclasses import dataclass
+
+from ...judge.judgments import Selection
+
+
+@dataclass(frozen=True, slots=True)
+class Queue:
+    """Fixed when it is made: an item that stops matching the filter that chose it stays in."""
+
+    title: str = ""
+    item_ids: tuple[str, ...] | None = None
+    """None for all of the person's items: their assignment if there is one, else the whole project."""
+    question: str | None = None
+    """Ask only the question of this name."""
+    selection: Selection = "queue"
+    probability: float | None = None
+    """Each item's chance of having been drawn, for a random sample."""
+    stratum: str = ""
+    blind: bool = True
+    """False when being in this queue gives away an item's system or somebody's answer."""

@@ -1,0 +1,61 @@
+"""Actions are data. Keys, the key sheet and the action search all come from lists of them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QKeyCombination, QSettings, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+
+_Modifier = Qt.KeyboardModifier
+_SYMBOLS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return": "Enter"}
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: str
+    title: str
+    run: Callable[[], object]
+    key: str = ""
+    """As Qt spells it, such as `Ctrl+Shift+Z`; `Return` stands for both Enter keys."""
+    when: Callable[[], object] = lambda: True
+    repeats: bool = False
+    """Whether holding the key runs it again. Nothing that grades does."""
+    listed: bool = True
+    """False for one of a family, such as the digits, that another entry describes."""
+
+
+class Keymap:
+    """Each action's key: its own, unless the setting `keys/ID` replaces it."""
+
+    def __init__(self, settings: QSettings) -> None:
+        settings.beginGroup("keys")
+        self._rebound = {name: str(settings.value(name)) for name in settings.childKeys()}
+        settings.endGroup()
+
+    def key(self, action: Action) -> str:
+        return self._rebound.get(action.id, action.key)
+
+    def hint(self, action: Action) -> str:
+        """The key as it is printed on a control."""
+        native = QKeySequence(self.key(action)).toString(QKeySequence.SequenceFormat.NativeText)
+        modifiers, plus, key = native.rpartition("+")
+        return modifiers + plus + _SYMBOLS.get(key, key)
+
+    def dispatch(self, event: QKeyEvent, actions: Iterable[Action]) -> bool:
+        """Run the first action that has this key and is available. True if there was one."""
+        pressed = _spellings(event)
+        for action in actions:
+            if self.key(action) in pressed and action.when():
+                if action.repeats or not event.isAutoRepeat():
+                    action.run()
+                return True
+        return False
+
+
+def _spellings(event: QKeyEvent) -> set[str]:
+    key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else Qt.Key(event.key())
+    modifiers = event.modifiers() & ~(_Modifier.KeypadModifier | _Modifier.GroupSwitchModifier)
+    variants = [modifiers]
+    if Qt.Key.Key_Space < key <= Qt.Key.Key_AsciiTilde and not chr(key).isalpha():
+        variants.append(modifiers & ~_Modifier.ShiftModifier)  # the layout may need Shift for a digit or sign
+    return {QKeySequence(QKeyCombination(each, key)).toString() for each in variants} - {""}

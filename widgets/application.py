@@ -1,0 +1,49 @@
+"""Starts Qt and shows the window."""
+
+import logging
+import signal
+import sys
+from logging.handlers import RotatingFileHandler
+
+import platformdirs
+from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtWidgets import QApplication
+
+from ..app.launch import Launch
+from ..render.environment import prepare_engine
+from .bridge import describe
+from .theme.icons import application_icon
+from .theme.style import Theme
+from .window import Window
+
+_USUAL_SIZE = QSize(1500, 940)
+
+
+def run(launch: Launch) -> int:
+    prepare_engine()
+    application = QApplication(["proofdesk"])
+    application.setApplicationName("Proofdesk")
+    application.setWindowIcon(application_icon())
+    _log_to_file()
+    settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "proofdesk", "proofdesk")
+    window = Window(settings, Theme(application, settings))
+    sys.excepthook = lambda _kind, error, _traceback: window.status.error(describe(error))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # what was saved is safe, so Ctrl+C may simply end it
+    if launch.project:
+        window.opener.open(launch)
+    geometry = settings.value("geometry")
+    if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
+        window.resize(_USUAL_SIZE.boundedTo(window.screen().availableSize()))
+    window.show()
+    window.activateWindow()
+    return application.exec()
+
+
+def _log_to_file() -> None:
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    try:
+        path = platformdirs.user_log_path("proofdesk", ensure_exists=True) / "proofdesk.log"
+        handlers.append(RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8"))
+    except OSError:
+        pass  # a read-only home folder is no reason not to start
+    logging.basicConfig(format="%(asctime)s %(name)s: %(message)s", handlers=handlers)

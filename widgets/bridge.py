@@ -1,0 +1,188 @@
+"""The one place where work leaves the GUI thread and its result comes back."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, Signal
+
+from ..judge.errors import CancelledError, ProofdeskError
+from ..judge.progress import Progress
+
+T = TypeVar("T")
+OnError = Callable[[str], object]
+_log = logging.getLogger(__name__)
+
+
+class Job(QObject):
+    """A long operation that shows its progress and can be cancelled."""
+
+    progressed = Signal(int, int)
+    ended = Signal()
+
+    def __init__(self, title: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.title = title
+        self._cancelled = threading.Event()
+        self._reported_at = 0.0
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def report(self, done: int, total: int) -> None:
+        """The operation's `Progress`; it is called on the operation's thread."""
+        if self._cancelled.is_set():
+            raise CancelledError
+        if done == total or time.monotonic() - self._reported_at > 0.05:
+            self._reported_at = time.monotonic()
+            self.progressed.emit(done, total)
+
+
+class Bridge(QObject):
+    """Runs `work` on another thread, then `then` with its result on this one.
+
+    A failure goes, as a sentence, to `failed` if one is given and to the signal `failed` if not. Neither
+    callback is called once its `owner` has been deleted or the bridge closed.
+    """
+
+    failed = Signal(str)
+    job_started = Signal(Job)
+    _finished = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._writer = ThreadPoolExecutor(1, "writer")  # one thread, so that writes keep their order
+        self._readers = ThreadPoolExecutor(3, "reader")
+        self._workers = ThreadPoolExecutor(6, "job")
+        self._pending = 0
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def idle(self) -> bool:
+        return self._pending == 0
+
+    def read(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        failed: OnError | None = None,
+        *,
+        owner: QObject | None = None,
+    ) -> Future[T]:
+        """For quick queries and decoding. Cancelling the future drops work that has not begun."""
+        return self._submit(self._readers, work, then, failed, owner)
+
+    def write(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object] | None = None,
+        failed: OnError | None = None,
+        *,
+        owner: QObject | None = None,
+    ) -> Future[T]:
+        """For short writes, which happen in the order asked. A grader's answer waits behind each."""
+        return self._submit(self._writer, work, then, failed, owner)
+
+    def wait_for(
+        self,
+        work: Callable[[], T],
+        then: Callable[[T], object],
+        failed: OnError | None = None,
+        *,
+        owner: QObject | None = None,
+    ) -> Future[T]:
+        """For slow work whose screen shows by itself that it is waiting."""
+        return self._submit(self._workers, work, then, failed, owner)
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        then: Callable[[T], object] | None = None,
+        failed: OnError | None = None,
+        *,
+        owner: QObject | None = None,
+    ) -> Job:
+        """For anything long. The window shows `title`, a progress bar and Cancel."""
+        job = Job(title, self)
+        self.job_started.emit(job)
+        self._submit(self._workers, lambda: work(job.report), then, failed, owner, job)
+        return job
+
+    def close(self) -> None:
+        """Stop the jobs, and wait until every queued write is on the disk."""
+        self._closed = True
+        for job in self.findChildren(Job):
+            job.cancel()
+        self._writer.shutdown()
+        self._readers.shutdown(cancel_futures=True)
+        self._workers.shutdown(cancel_futures=True)
+
+    def _submit(
+        self,
+        pool: ThreadPoolExecutor,
+        work: Callable[[], T],
+        then: Callable[[T], object] | None,
+        failed: OnError | None,
+        owner: QObject | None,
+        job: Job | None = None,
+    ) -> Future[T]:
+        if self._closed:
+            return Future()
+        self._pending += 1
+        future = pool.submit(work)
+        future.add_done_callback(lambda done: self._finished.emit([done, then, failed, owner, job]))
+        return future
+
+    def _deliver(self, delivery: list[Any]) -> None:
+        done, then, failed, owner, job = delivery
+        self._pending -= 1
+        if job:
+            job.ended.emit()
+            job.deleteLater()
+        if self._closed or done.cancelled() or (owner is not None and not shiboken6.isValid(owner)):
+            return
+        if (error := done.exception()) is not None:
+            (failed or self.failed.emit)(describe(error))
+        elif then:
+            then(done.result())
+
+
+class Latest:
+    """Reads of which only the newest matters: an earlier one that ends late is dropped."""
+
+    def __init__(self, bridge: Bridge, owner: QObject, *, slow: bool = False) -> None:
+        self._submit = bridge.wait_for if slow else bridge.read
+        self._report = bridge.failed.emit
+        self._owner = owner
+        self._future: Future[Any] | None = None
+
+    def read(self, work: Callable[[], T], then: Callable[[T], object], failed: OnError | None = None) -> None:
+        self.drop()
+        future: Future[T] = self._submit(
+            work,
+            lambda result: self._future is future and then(result),
+            lambda text: self._future is future and (failed or self._report)(text),
+            owner=self._owner,
+        )
+        self._future = future
+
+    def drop(self) -> None:
+        if self._future:
+            self._future.cancel()
+        self._future = None
+
+
+def describe(error: BaseException) -> str:
+    """A sentence for the user. What we did not foresee is also logged, with its traceback."""
+    if isinstance(error, ProofdeskError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    _log.error("Unexpected error", exc_info=error)
+    return f"Something unexpected went wrong ({type(error).__name__}: {error}). The log has the details."

@@ -1,0 +1,42 @@
+"""What the workspaces of one open project share, and what they may ask of the window."""
+
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from ..app.project import Project
+from ..app.review.queue import Queue
+from ..judge.judgments import Rater
+from ..render.client import CapturePool
+from ..storage.store import Store
+from .bridge import Bridge
+
+
+class Desk(QObject):
+    """`project`, `store` and `captures` block, so use them only in work given to `bridge`."""
+
+    changed = Signal()
+    """Emit after writing to the project. Other workspaces refresh when they are next shown."""
+    told = Signal(str)
+    """Emit to tell the user, in passing, that something has been done."""
+    workspace_requested = Signal(str)
+    import_requested = Signal()
+    review_requested = Signal(Queue, object)
+
+    def __init__(
+        self, store: Store, rater: Rater, settings: QSettings, parent: QObject | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.store = store
+        self.project = Project(store)
+        self.rater = rater
+        self.settings = settings
+        self.bridge = Bridge(self)
+        self.captures = CapturePool(workers=1)
+
+    def review(self, queue: Queue, *, start: str | None = None) -> None:
+        """Show these items in Review, from the item `start` or the first open one."""
+        self.review_requested.emit(queue, start)
+
+    def close(self) -> None:
+        self.captures.close()
+        self.bridge.close()
+        self.store.close()

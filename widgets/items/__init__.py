@@ -1,0 +1,1 @@
+"""The table of items, which feeds the review queue."""

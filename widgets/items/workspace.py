@@ -1,0 +1,5 @@
+from ..workspace import Workspace
+
+
+class ItemsWorkspace(Workspace):
+    pass

@@ -1,0 +1,68 @@
+"""Saying what happened, or what to do next, without a dialog."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+
+from .controls import STRETCH, button, column, icon_button, label, row, set_role
+from .theme.icons import icon
+from .theme.tokens import GRID
+
+Tone = Literal["info", "warning", "error"]
+
+
+class Banner(QFrame):
+    """Hidden until it has something to say; then it stays until it is dismissed or hidden."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = label(wrap=True)
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._remedy: Callable[[], object] | None = None
+        self._button = button("", lambda: self._remedy and self._remedy())
+        layout = row(
+            self._text, self._button, icon_button("x", "Dismiss", self.hide), margin=(GRID, GRID // 2)
+        )
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(
+        self, text: str, tone: Tone = "info", *, remedy: tuple[str, Callable[[], object]] | None = None
+    ) -> None:
+        self._text.setText(text)
+        self._button.setVisible(remedy is not None)
+        if remedy:
+            self._button.setText(remedy[0])
+            self._button.setAccessibleName(remedy[0])
+            self._remedy = remedy[1]
+        set_role(self, f"banner-{tone}")
+        self.show()
+
+    def error(self, text: str) -> None:
+        self.say(text, "error")
+
+    def text(self) -> str:
+        return "" if self.isHidden() else self._text.text()
+
+
+class EmptyState(QWidget):
+    """Why a screen is empty, and the buttons for what to do next."""
+
+    def __init__(self, icon_name: str, title: str, text: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        picture = QLabel()
+        picture.setPixmap(icon(icon_name).pixmap(40, 40))
+        self._title, self._text = label(title, "title"), label(text, "muted", wrap=True)
+        self._text.setFixedWidth(56 * GRID)
+        for part in (picture, self._title, self._text):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        centred = (row(STRETCH, self._text, STRETCH), GRID, row(STRETCH, *buttons, STRETCH))
+        self.setLayout(column(STRETCH, picture, self._title, *centred, STRETCH))
+
+    def say(self, title: str, text: str) -> None:
+        self._title.setText(title)
+        self._text.setText(text)

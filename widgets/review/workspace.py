@@ -1,0 +1,5 @@
+from ..workspace import Workspace
+
+
+class ReviewWorkspace(Workspace):
+    pass

@@ -1,0 +1,60 @@
+"""Ctrl+K: find any action by typing part of its name."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from ..actions import Action, Keymap
+from ..controls import column, frame
+from ..theme.tokens import GRID
+
+
+class ActionPalette(QDialog):
+    def __init__(self, actions: Sequence[Action], keymap: Keymap, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._actions = [action for action in actions if action.listed and action.when()]
+        self._shown: list[Action] = []
+        self._keymap = keymap
+        self._search = QLineEdit(placeholderText="Search actions")
+        self._search.setAccessibleName("Search actions")
+        self._list = QTreeWidget(columnCount=2)
+        self._list.setHeaderHidden(True)
+        self._list.setRootIsDecorated(False)
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list.header().setStretchLastSection(False)
+        self._list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._list.itemClicked.connect(self._run)
+        self._search.textChanged.connect(self._filter)
+        self._search.returnPressed.connect(self._run)
+        self.setLayout(column(frame("card", column(self._search, self._list, margin=GRID))))
+        self.resize(64 * GRID, 48 * GRID)
+        self.move(
+            parent.mapToGlobal(parent.rect().center()).x() - self.width() // 2, parent.geometry().y() + 96
+        )
+        self._filter("")
+        self._search.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and event.spontaneous():
+            QCoreApplication.sendEvent(self._list, QKeyEvent(event.type(), event.key(), event.modifiers()))
+        else:
+            super().keyPressEvent(event)
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        self._shown = [each for each in self._actions if all(word in each.title.casefold() for word in words)]
+        self._list.clear()
+        for action in self._shown:
+            line = QTreeWidgetItem(self._list, [action.title, self._keymap.hint(action)])
+            line.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            line.setForeground(1, self.palette().placeholderText())
+        self._list.setCurrentIndex(self._list.model().index(0, 0))
+
+    def _run(self) -> None:
+        if self._shown:
+            action = self._shown[self._list.currentIndex().row()]
+            self.close()
+            action.run()

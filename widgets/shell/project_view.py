@@ -1,0 +1,81 @@
+"""One open project: the rail and its workspaces."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from ...app.review.queue import Queue
+from ..actions import Action
+from ..controls import row
+from ..desk import Desk
+from ..review.workspace import ReviewWorkspace
+from ..workspace import Workspace
+from .rail import Rail
+from .workspaces import WORKSPACES
+
+
+class ProjectView(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.rail = Rail()
+        self._stack = QStackedWidget()
+        self._made: dict[str, Workspace] = {}
+        self.setLayout(row(self.rail, self._stack, gap=0))
+        self.rail.show_rater(desk.rater.name)
+        self.rail.chosen.connect(self.show_workspace)
+        desk.workspace_requested.connect(self.show_workspace)
+        desk.review_requested.connect(self._review)
+        desk.import_requested.connect(self.import_path)
+
+    @property
+    def current(self) -> Workspace | None:
+        shown = self._stack.currentWidget()
+        return shown if isinstance(shown, Workspace) else None
+
+    def action_list(self) -> list[Action]:
+        return [
+            *(self.current.action_list() if self.current else ()),
+            *(
+                Action(
+                    f"go.{each.name}",
+                    f"Go to {each.title}",
+                    partial(self.show_workspace, each.name),
+                    f"Ctrl+{n}",
+                )
+                for n, each in enumerate(WORKSPACES, 1)
+            ),
+            Action("project.import", "Import a run or labels…", self.import_path, "Ctrl+I"),
+        ]
+
+    def workspace(self, name: str) -> Workspace:
+        if name not in self._made:
+            self._made[name] = next(each for each in WORKSPACES if each.name == name).create(self.desk)
+        return self._made[name]
+
+    def show_workspace(self, name: str) -> None:
+        workspace = self.workspace(name)
+        if self._stack.indexOf(workspace) < 0:
+            self._stack.addWidget(workspace)
+        self._stack.setCurrentWidget(workspace)
+        self.rail.show_current(name)
+        workspace.setFocus()
+
+    def import_path(self, path: str | None = None) -> None:
+        from ..importing.dialog import ImportDialog
+
+        ImportDialog(self.desk, self, path=path).open()
+
+    def unsaved(self) -> str | None:
+        return next(filter(None, (workspace.unsaved() for workspace in self._made.values())), None)
+
+    def shutdown(self) -> None:
+        for workspace in self._made.values():
+            workspace.shutdown()
+        self.desk.close()
+
+    def _review(self, queue: Queue, start: str | None) -> None:
+        review = self.workspace("review")
+        assert isinstance(review, ReviewWorkspace)
+        review.open_queue(queue, start=start)
+        self.show_workspace("review")

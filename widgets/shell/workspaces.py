@@ -1,0 +1,33 @@
+"""The workspaces, in the rail's order. Each is imported when it is first shown, to keep start-up quick."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from ..desk import Desk
+from ..workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    name: str
+    """The package in `widgets` whose `workspace` module holds the class `<Name>Workspace`."""
+    icon: str
+
+    @property
+    def title(self) -> str:
+        return self.name.capitalize()
+
+    def create(self, desk: Desk) -> Workspace:
+        module = import_module(f"...{self.name}.workspace", __name__)
+        workspace: Workspace = getattr(module, f"{self.title}Workspace")(desk)
+        return workspace
+
+
+WORKSPACES = (
+    Entry("items", "rows"),
+    Entry("review", "check-square-offset"),
+    Entry("adjudicate", "scales"),
+    Entry("team", "users-three"),
+    Entry("judges", "robot"),
+    Entry("results", "chart-bar"),
+)

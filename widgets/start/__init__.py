@@ -1,0 +1,1 @@
+"""The screen shown while no project is open."""

@@ -1,0 +1,120 @@
+"""Choosing a project and opening it, off the GUI thread."""
+
+import getpass
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+
+from ...app.launch import Launch
+from ...app.review.bookmarks import has_begun
+from ...judge.judgments import Rater
+from ...storage.store import Store
+from ..bridge import Bridge
+
+_RECENT_KEPT = 6
+_PROJECT_FILES = "Proofdesk projects (*.proofdesk)"
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    store: Store
+    rater: Rater
+    launch: Launch
+    to_import: Path | None = None
+    warning: str | None = None
+
+    @property
+    def title(self) -> str:
+        return Path(self.store.location).stem
+
+
+class Opener(QObject):
+    opened = Signal(Opened)
+
+    def __init__(self, settings: QSettings, window: QWidget) -> None:
+        super().__init__(window)
+        self._settings = settings
+        self._window = window
+        self.bridge = Bridge(self)
+
+    def recent(self) -> list[str]:
+        return str(self._settings.value("recent", "")).splitlines()
+
+    def open(self, launch: Launch, *, create: bool = False, to_import: Path | None = None) -> None:
+        usual_rater = str(self._settings.value("rater", "")) or _login_name()
+
+        def work() -> Opened:
+            rater = Rater.of("human", launch.rater or usual_rater)
+            store = Store.open(str(launch.project), create=create)
+            return Opened(
+                store, rater, replace(launch, review=launch.review or has_begun(store, rater)), to_import
+            )
+
+        self.bridge.wait_for(work, self._announce)
+
+    def open_demo(self) -> None:
+        from ...app.demo import demo_project
+
+        self.bridge.start(
+            "Preparing the demo",
+            lambda _: demo_project(),
+            lambda path: self.open(Launch(str(path), review=True)),
+        )
+
+    def choose_project(self) -> None:
+        dialog = self._file_dialog("Open a project", QFileDialog.FileMode.ExistingFile)
+        dialog.setNameFilter(_PROJECT_FILES)
+        dialog.fileSelected.connect(lambda path: self.open(Launch(path)))
+        dialog.open()
+
+    def choose_url(self) -> None:
+        dialog = QInputDialog(self._window)
+        dialog.setWindowTitle("Open a shared database")
+        dialog.setLabelText("Its address, such as postgresql://name@host/study:")
+        dialog.textValueSelected.connect(lambda url: self.open(Launch(url.strip())))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def choose_new(self) -> None:
+        self.start_from(None)
+
+    def choose_run(self) -> None:
+        dialog = self._file_dialog("Choose a run folder", QFileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(lambda path: self.start_from(Path(path)))
+        dialog.open()
+
+    def start_from(self, run: Path | None) -> None:
+        """Ask where to keep a new project, then offer to import `run` into it."""
+        dialog = self._file_dialog("Keep the new project as", QFileDialog.FileMode.AnyFile)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(
+            QFileDialog.Option.DontConfirmOverwrite
+        )  # an existing project is opened, not replaced
+        dialog.setNameFilter(_PROJECT_FILES)
+        dialog.setDefaultSuffix("proofdesk")
+        dialog.selectFile(f"{run.stem if run else 'study'}.proofdesk")
+        dialog.fileSelected.connect(lambda path: self.open(Launch(path), create=True, to_import=run))
+        dialog.open()
+
+    def _file_dialog(self, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        dialog = QFileDialog(self._window, title, documents if Path(documents).is_dir() else str(Path.home()))
+        dialog.setFileMode(mode)
+        dialog.finished.connect(dialog.deleteLater)
+        return dialog
+
+    def _announce(self, opened: Opened) -> None:
+        location = opened.store.location
+        others = [each for each in self.recent() if each != location]
+        self._settings.setValue("recent", "\n".join([location, *others][:_RECENT_KEPT]))
+        self._settings.setValue("rater", opened.rater.name)
+        self.opened.emit(opened)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "me"

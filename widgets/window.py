@@ -1,0 +1,145 @@
+"""The window: the start screen or one project, and the keys that work everywhere."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QInputDialog, QStackedWidget, QWidget
+
+from ..app.launch import Launch
+from ..app.review.queue import Queue
+from .actions import Action, Keymap
+from .controls import column
+from .desk import Desk
+from .shell.key_sheet import KeySheet
+from .shell.palette import ActionPalette
+from .shell.project_view import ProjectView
+from .shell.status import StatusStrip
+from .start.opener import Opened, Opener
+from .start.screen import StartScreen
+from .theme.style import Theme
+
+
+class Window(QWidget):
+    def __init__(self, settings: QSettings, theme: Theme) -> None:
+        super().__init__()
+        self._settings = settings
+        self._theme = theme
+        self._keymap = Keymap(settings)
+        self._warned_of_loss = False
+        self.view: ProjectView | None = None
+        self.status = StatusStrip()
+        self.opener = Opener(settings, self)
+        self._start = StartScreen(self.opener)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._start)
+        self.setLayout(column(self._pages, self.status, gap=0))
+        self.setWindowTitle("Proofdesk")
+        self.setAcceptDrops(True)
+        self.opener.opened.connect(self._show_project)
+        self.opener.bridge.failed.connect(self.status.error)
+        self.opener.bridge.job_started.connect(self.status.watch)
+
+    def action_list(self) -> list[Action]:
+        is_open = partial(bool, self.view)
+        return [
+            *(self.view.action_list() if self.view else ()),
+            Action("help.keys", "Keys and guidelines", self._show_keys, "?"),
+            Action("help.actions", "Search all actions", self._show_palette, "Ctrl+K"),
+            Action("project.open", "Open a project…", self.opener.choose_project, "Ctrl+O"),
+            Action("project.new", "New project…", self.opener.choose_new, "Ctrl+N"),
+            Action("project.url", "Open a shared database…", self.opener.choose_url),
+            Action("project.demo", "Open the demo", self.opener.open_demo),
+            Action("project.close", "Close this project", self.close_project, "Ctrl+W", is_open),
+            Action("rater.change", "Grade as someone else…", self._ask_rater, when=is_open),
+            *(
+                Action(f"theme.{scheme}", f"Theme: {scheme}", partial(self._theme.choose, scheme))
+                for scheme in ("light", "dark", "system")
+            ),
+            Action("quit", "Quit", self.close, "Ctrl+Q"),
+        ]
+
+    def close_project(self) -> bool:
+        """False if it stays open because closing would lose work; asking again closes it anyway."""
+        if self.view is None:
+            return True
+        if (loss := self.view.unsaved()) and not self._warned_of_loss:
+            self._warned_of_loss = True
+            self.status.error(f"{loss} Close again to leave without it.")
+            return False
+        view, self.view = self.view, None
+        view.shutdown()
+        self._pages.removeWidget(view)
+        view.deleteLater()
+        self._warned_of_loss = False
+        self.setWindowTitle("Proofdesk")
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        workspace = self.view and self.view.current
+        if (workspace and not workspace.takes_keys()) or not self._keymap.dispatch(event, self.action_list()):
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        if path.endswith(".proofdesk"):
+            self.opener.open(Launch(path))
+        elif self.view:
+            self.view.import_path(path)
+        else:
+            self.opener.start_from(Path(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.close_project())
+        if event.isAccepted():
+            self._settings.setValue("geometry", self.saveGeometry())
+            self.opener.bridge.close()
+
+    def _show_project(self, opened: Opened) -> None:
+        if not self.close_project():
+            opened.store.close()
+            return
+        desk = Desk(opened.store, opened.rater, self._settings)
+        self.view = view = ProjectView(desk)
+        desk.setParent(view)
+        desk.told.connect(self.status.tell)
+        desk.bridge.failed.connect(self.status.error)
+        desk.bridge.job_started.connect(self.status.watch)
+        view.rail.action_requested.connect(self._run)
+        self.status.banner.hide()
+        self._pages.addWidget(view)
+        self._pages.setCurrentWidget(view)
+        self.setWindowTitle(f"{opened.title} – Proofdesk")
+        if opened.launch.question:
+            desk.review(Queue(question=opened.launch.question))
+        else:
+            view.show_workspace("review" if opened.launch.review else "items")
+        if opened.warning:
+            self.status.banner.say(opened.warning, "warning")
+        if opened.to_import:
+            view.import_path(str(opened.to_import))
+        self._launch = opened.launch
+
+    def _run(self, action_id: str) -> None:
+        next(action for action in self.action_list() if action.id == action_id).run()
+
+    def _show_keys(self) -> None:
+        workspace = self.view and self.view.current
+        KeySheet(self.action_list(), workspace.guide() if workspace else (), self._keymap, self).open()
+
+    def _show_palette(self) -> None:
+        ActionPalette(self.action_list(), self._keymap, self).show()
+
+    def _ask_rater(self) -> None:
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Grade as")
+        dialog.setLabelText("Your answers are stored under this name:")
+        dialog.setTextValue(self.view.desk.rater.name if self.view else "")
+        dialog.textValueSelected.connect(lambda name: self.opener.open(replace(self._launch, rater=name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
