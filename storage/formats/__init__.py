@@ -1,0 +1,1 @@
+"""One module per format: files to records, with no database. `registry` lists them."""

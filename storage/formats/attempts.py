@@ -1,0 +1,172 @@
+"""Our own JSON Lines, one attempt a line. docs/formats.md describes it."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+
+from ...judge.geometry import Rect
+from ...judge.pages import Action, ActionKind
+from ...judge.protocol import Protocol
+from ...judge.records import Check, Task
+from .bundles import Bundle, Case, Options, Runs
+from .problems import Problem, UnreadableError
+from .source import Entry
+from .text import first_keys, read_objects, read_text
+from .words import describe
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key.strip().lower(): value for key, value in data.items() if value is not None}
+
+
+class _Action(_Record):
+    model_config = ConfigDict(str_strip_whitespace=False, allow_inf_nan=False)
+
+    kind: ActionKind
+    text: str | None = None
+    selector: str | None = None
+    point: tuple[float, float] | None = None
+    rect: Rect | None = None
+    scroll_px: tuple[float, float] | None = None
+
+
+class _Turn(_Record):
+    words: str = ""
+    reasoning: str = ""
+    action: _Action | None = None
+    screenshot: str = ""
+    site: str = ""
+
+
+class _Track(_Record):
+    instruction: str = ""
+    expected: str = ""
+    category: str = ""
+    turns: list[_Turn] = []
+    closing: str = ""
+    not_run: str = ""
+
+
+class _Attempt(_Track):
+    task: str = Field(min_length=1)
+    system: str = ""
+    run: str = ""
+    site: str = ""
+    viewport: tuple[PositiveInt, PositiveInt] | None = None
+    checks: list[_Track] = []
+    benchmark: str = ""
+    protocol: str = ""
+
+
+def detect(entry: Entry) -> bool:
+    return bool(_files(entry))
+
+
+def read(entry: Entry, options: Options) -> Runs:
+    runs = Runs()
+    first_of_task: dict[str, _Attempt] = {}
+    for file in _files(entry) if entry.is_dir else [entry]:
+        for line, data in read_objects(file, runs.problems):
+            try:
+                attempt = _Attempt.model_validate(data)
+                _inherit(attempt, first_of_task.setdefault(attempt.task, attempt))
+            except ValueError as error:
+                runs.problems.append(Problem(file.path, line, _cause(error)))
+                continue
+            attempt.system = attempt.system or options.system_of(file)
+            if attempt.protocol and attempt.benchmark not in runs.protocols:
+                found = file.folder.find(attempt.protocol)
+                runs.protocols[attempt.benchmark] = Protocol.parse(read_text(found), origin=found.path)
+            for key in _unknown_keys(attempt):
+                file.source.notes[
+                    f"{file.path}: the key “{key}” is not part of the format, and is not used."
+                ] = None
+            runs.readers.append(partial(_bundle, attempt, data, file, line, options.system))
+    return runs
+
+
+def _files(entry: Entry) -> list[Entry]:
+    def holds_attempts(keys: set[str]) -> bool:
+        return "task" in keys and not keys & {"ui_instruct", "ques", "item", "action_history"}
+
+    files = [each for each in entry.files() if each.suffix != ".json"] if entry.is_dir else [entry]
+    return [each for each in files if holds_attempts(first_keys(each))]
+
+
+def _inherit(attempt: _Attempt, first: _Attempt) -> None:
+    """What a line leaves out of its task comes from the task's first line."""
+    attempt.benchmark = attempt.benchmark or first.benchmark or "pages"
+    attempt.checks += [_Track(not_run=attempt.not_run) for _ in first.checks[len(attempt.checks) :]]
+    for mine, theirs in zip((attempt, *attempt.checks), (first, *first.checks), strict=False):
+        for key in ("instruction", "expected", "category"):
+            if getattr(mine, key) not in ("", getattr(theirs, key)):
+                raise ValueError(f"an earlier line gives the task “{attempt.task}” another {key}")
+            setattr(mine, key, getattr(theirs, key))
+
+
+def _bundle(attempt: _Attempt, data: dict[str, Any], file: Entry, line: int, system: str | None) -> Bundle:
+    task = Task.of(attempt.task, attempt.instruction, expected=attempt.expected, category=attempt.category)
+    bundle = Bundle(
+        attempt.benchmark, task, system or attempt.system, file=file.path, line=line, run=attempt.run
+    )
+    bundle.site_id = _site(bundle, file.folder, attempt.site)
+    bundle.viewport = attempt.viewport
+    for position, track in enumerate(attempt.checks):
+        check = Check.of(task, position, track.instruction, expected=track.expected, category=track.category)
+        track.not_run = track.not_run or attempt.not_run
+        _fill(bundle, bundle.add_case(check), track, file.folder)
+    if attempt.turns or not attempt.checks:
+        _fill(bundle, bundle.add_case(), attempt, file.folder)
+    bundle.keep_original(bundle.cases[0], file.path, json.dumps(data).encode())
+    return bundle
+
+
+def _fill(bundle: Bundle, case: Case, track: _Track, folder: Entry) -> None:
+    case.closing, case.not_run = track.closing or None, track.not_run or None
+    for turn in track.turns:
+        given = turn.action
+        action = given and Action(
+            given.kind, given.text, given.selector, given.point, given.rect, given.scroll_px
+        )
+        bundle.add_turn(
+            case,
+            turn.words or (describe(action) if action else f"Step {len(case.turns) + 1}"),
+            reasoning=turn.reasoning,
+            action=action,
+            screenshot=(folder, turn.screenshot) if turn.screenshot else None,
+            site_id=_site(bundle, folder, turn.site),
+        )
+
+
+def _site(bundle: Bundle, folder: Entry, path: str) -> str | None:
+    try:
+        return bundle.add_site(folder.find(path)) if path else None
+    except UnreadableError as error:
+        raise UnreadableError(bundle.file, f"its site {error.problem}", line=bundle.line) from error
+
+
+def _unknown_keys(record: _Record) -> Iterator[str]:
+    yield from record.model_extra or ()
+    for name in type(record).model_fields:
+        value = getattr(record, name)
+        for inner in value if isinstance(value, list) else [value]:
+            if isinstance(inner, _Record):
+                yield from _unknown_keys(inner)
+
+
+def _cause(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    fault = error.errors()[0]
+    message = "it is needed" if fault["type"] == "missing" else fault["msg"][0].lower() + fault["msg"][1:]
+    return f"{'.'.join(map(str, fault['loc']))}: {message.partition(' or instance of')[0]}"

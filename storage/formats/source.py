@@ -1,0 +1,320 @@
+"""The one way that an import reads files, so that none reaches outside the chosen folder or archive.
+
+A path from a file is never given to the system. It is followed name by name through listings, which also makes
+backslashes, letter case, Unicode forms and the locale harmless.
+"""
+
+import io
+import lzma
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from ...judge.errors import ProofdeskError
+from .problems import UnreadableError
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_EXPANSION = 200
+"""How many times its own size an archive may unpack to, once that is more than `MAX_FILE_BYTES`."""
+MAX_DEPTH = 40
+
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
+_OUTSIDE = "it leads outside the chosen folder, and was not read"
+
+
+@dataclass(slots=True)
+class Source:
+    """What the entries of one import share."""
+
+    location: Path
+    """The chosen folder or archive, or the folder of the chosen file."""
+    encoding: str | None = None
+    notes: dict[str, None] = field(default_factory=dict)
+    """What was assumed while reading, each said once."""
+
+
+class Entry(ABC):
+    """A file or folder inside the chosen one."""
+
+    is_dir: bool
+
+    def __init__(self, source: Source, parent: "Entry | None", name: str) -> None:
+        self.source = source
+        self.parent = parent
+        self.name = name
+        self.parts: tuple[str, ...] = (*parent.parts, name) if parent else ()
+
+    @property
+    def path(self) -> str:
+        """From the chosen folder, for messages."""
+        return "/".join(self.parts) or self.name
+
+    @property
+    def suffix(self) -> str:
+        return "" if self.is_dir else PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return self.name[: len(self.name) - len(self.suffix)]
+
+    @property
+    def folder(self) -> "Entry":
+        """Itself, or the folder that holds this file."""
+        return self if self.is_dir or self.parent is None else self.parent
+
+    @cached_property
+    def children(self) -> dict[str, "Entry"]:
+        """In natural order, without hidden files and packages of `node_modules`."""
+        found = self._list() if self.is_dir and len(self.parts) < MAX_DEPTH else ()
+        shown = (each for each in found if not re.match(r"\.|~\$|__MACOSX$|node_modules$", each.name))
+        return {each.name: each for each in sorted(shown, key=lambda each: natural_order(each.name))}
+
+    def files(self) -> list["Entry"]:
+        return [each for each in self.children.values() if not each.is_dir]
+
+    def folders(self) -> list["Entry"]:
+        return [each for each in self.children.values() if each.is_dir]
+
+    def child(self, name: str) -> "Entry | None":
+        return self.children.get(name) or self._by_folded_name.get(_nfc(name).casefold())
+
+    def find(self, path: str) -> "Entry":
+        """What `path`, as written in some file, names from this folder."""
+        if re.match(r"[/\\]|[A-Za-z]:[/\\]", path):
+            raise UnreadableError(path, "it is an absolute path; give it relative to the imported file")
+        here: Entry | None = self
+        for name in re.split(r"[/\\]+", path):
+            if here and name not in ("", "."):
+                if name == ".." and here.parent is None:
+                    raise UnreadableError(path, _OUTSIDE)
+                here = here.parent if name == ".." else here.child(name)
+        if here is None:
+            raise UnreadableError("/".join((*self.parts, path)), "there is no such file")
+        return here
+
+    def walk(self, *, depth: int = MAX_DEPTH) -> Iterator["Entry"]:
+        """This folder and those up to `depth` levels below it, nearest first."""
+        level = [self] if self.is_dir else []
+        while level:
+            yield from level
+            depth -= 1
+            level = [below for each in level for below in each.folders()] if depth >= 0 else []
+
+    def read(self, limit: int | None = None) -> bytes:
+        """The whole file, or its first `limit` bytes."""
+        if self.is_dir:
+            raise UnreadableError(self.path, "it is a folder, where a file is needed")
+        if limit is None and self.size > MAX_FILE_BYTES:
+            raise UnreadableError(self.path, f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        return self._read(self.size if limit is None else limit)
+
+    def unzipped(self) -> "Entry":
+        """This archive as a folder."""
+        return _archive(io.BytesIO(self.read()), self.size, _Member(self.source, self.parent, self.name))
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, "Entry"]:
+        return {name.casefold(): each for name, each in self.children.items()}
+
+    @property
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @abstractmethod
+    def _list(self) -> list["Entry"]: ...
+
+    @abstractmethod
+    def _read(self, count: int) -> bytes: ...
+
+
+def open_entry(path: str | Path, *, encoding: str | None = None) -> Entry:
+    """The chosen folder, zip archive or file. A file's neighbours can be read too."""
+    chosen = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100 (a link keeps its own name)
+    if not chosen.exists():
+        raise ProofdeskError(f"There is no file or folder {path}.")
+    real = chosen.resolve()
+    if real.is_file() and chosen.suffix.lower() == ".zip":
+        top = _Member(Source(chosen.with_suffix(""), encoding), None, _system_name(chosen.name))
+        _archive(real, real.stat().st_size, top)
+        return top.folders()[0] if len(top.children) == 1 and top.folders() else top
+    folder = chosen if real.is_dir() else chosen.parent
+    root = _OnDisk(Source(folder, encoding), None, _system_name(folder.name), folder.resolve(), is_dir=True)
+    if real.is_dir():
+        return root
+    return _OnDisk(root.source, root, _system_name(chosen.name), real, is_dir=False)
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold()), name
+
+
+def names_upwards(entry: Entry) -> list[str]:
+    """The entry's name, then those of the folders around it, also above the chosen one."""
+    above = (_system_name(name) for name in entry.source.location.parts[1:])
+    return [*above, *entry.parts][::-1]
+
+
+class _OnDisk(Entry):
+    def __init__(self, source: Source, parent: "_OnDisk | None", name: str, real: Path, *, is_dir: bool):
+        super().__init__(source, parent, name)
+        self.is_dir = is_dir
+        self._real = real
+        self._root: Path = parent._root if parent else real
+        self._behind_link: bool = parent._behind_link if parent else False
+
+    @cached_property
+    def size(self) -> int:
+        try:
+            status = self._real.stat()
+        except OSError as error:
+            raise UnreadableError(self.path, _reason(error)) from error
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError(self.path, "it is not an ordinary file")
+        return status.st_size
+
+    def _list(self) -> list[Entry]:
+        try:
+            with os.scandir(self._real) as listing:
+                return [self._entry(each) for each in listing]
+        except OSError as error:
+            self.source.notes[f"The folder {self.path} was skipped: {_reason(error)}."] = None
+            return []
+
+    def _entry(self, found: os.DirEntry[str]) -> Entry:
+        name, real = _system_name(found.name), self._real / found.name
+        if not found.is_symlink() and not (os.name == "nt" and found.is_dir() and real.resolve() != real):
+            return _OnDisk(self.source, self, name, real, is_dir=found.is_dir())
+        real = Path(os.path.realpath(real))
+        if not real.is_relative_to(self._root):
+            return _Refused(self, name, f"it is a link, and {_OUTSIDE}")
+        if real.is_dir() and (self._behind_link or self._real.is_relative_to(real)):
+            return _Refused(self, name, "it is a link that could lead in a circle, and was not followed")
+        linked = _OnDisk(self.source, self, name, real, is_dir=real.is_dir())
+        linked._behind_link = True
+        return linked
+
+    def _read(self, count: int) -> bytes:
+        count = min(count, self.size)
+        try:
+            with self._real.open("rb") as file:
+                return file.read(count)
+        except OSError as error:
+            raise UnreadableError(self.path, _reason(error)) from error
+
+
+class _Refused(Entry):
+    """Listed, so that whoever looks for it learns why it cannot be had."""
+
+    is_dir = False
+
+    def __init__(self, parent: Entry, name: str, cause: str) -> None:
+        super().__init__(parent.source, parent, name)
+        self._cause = cause
+        if not self.suffix:  # probably a folder, which nobody will ask for by name
+            self.source.notes[f"{self.path}: {cause}."] = None
+
+    @property
+    def size(self) -> int:
+        return 0
+
+    def _list(self) -> list[Entry]:
+        return []
+
+    def _read(self, count: int) -> bytes:
+        raise UnreadableError(self.path, self._cause)
+
+
+class _Member(Entry):
+    """Of a zip archive, which is read in place: nothing is unpacked onto the disk."""
+
+    def __init__(
+        self,
+        source: Source,
+        parent: Entry | None,
+        name: str,
+        stored: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None,
+    ) -> None:
+        super().__init__(source, parent, name)
+        self.is_dir = stored is None
+        self.members: dict[str, Entry] = {}
+        self._stored = stored
+
+    @property
+    def size(self) -> int:
+        return self._stored[1].file_size if self._stored else 0
+
+    def _list(self) -> list[Entry]:
+        return list(self.members.values())
+
+    def _read(self, count: int) -> bytes:
+        assert self._stored
+        archive, member = self._stored
+        try:
+            with archive.open(member) as file:
+                return file.read(count)
+        except _ZIP_ERRORS as error:
+            cause = "it needs a password" if member.flag_bits & 1 else f"it cannot be unpacked ({error})"
+            raise UnreadableError(self.path, cause) from error
+
+
+def _archive(file: Path | io.BytesIO, size: int, top: _Member) -> Entry:
+    try:
+        archive = zipfile.ZipFile(file)
+    except _ZIP_ERRORS as error:
+        raise UnreadableError(top.path, f"it is not a whole zip archive ({error})") from error
+    if sum(each.file_size for each in archive.infolist()) > max(MAX_FILE_BYTES, MAX_EXPANSION * size):
+        raise UnreadableError(top.path, f"it unpacks to more than {MAX_EXPANSION} times its size")
+    for member in archive.infolist():
+        path = _member_name(member)
+        *folders, name = (part for part in path.split("/") if part != ".") if path != "." else ("",)
+        if ".." in folders or path.startswith("/") or len(folders) > MAX_DEPTH:
+            top.source.notes[f"{top.path}: {path}: {_OUTSIDE}."] = None
+        elif name:
+            here = top
+            for each in filter(None, folders):
+                below = here.members.get(each)
+                if not isinstance(below, _Member) or not below.is_dir:
+                    below = here.members[each] = _Member(top.source, here, each)
+                here = below
+            here.members[name] = (
+                _Refused(here, name, "it is a link in an archive, and was not followed")
+                if stat.S_ISLNK(member.external_attr >> 16)
+                else _Member(top.source, here, name, (archive, member))
+            )
+    return top
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Many archivers write UTF-8 without setting the flag that says so."""
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        name = _utf8_or(name.encode("cp437", "replace"), name)
+    return _nfc(name.replace("\\", "/"))
+
+
+def _system_name(name: str) -> str:
+    """The same text whatever the locale, for names in UTF-8."""
+    return _nfc(_utf8_or(os.fsencode(name), name.encode(errors="backslashreplace").decode()))
+
+
+def _utf8_or(raw: bytes, fallback: str) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return fallback
+
+
+def _nfc(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _reason(error: OSError) -> str:
+    return f"it cannot be read ({error.strerror or error})"

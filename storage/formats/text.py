@@ -1,0 +1,160 @@
+"""Text, JSON and JSON Lines, as programs and editors on any system save them."""
+
+import codecs
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .problems import Problem, UnreadableError
+from .source import Entry
+
+MAX_JSON_DEPTH = 100
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_WESTERN = "àáâãäåæçèéêëíîïñóôõöøùúûüßÀÁÄÅÇÉÑÓÖØÜ€£°§×«»‘’“”–—…•\xa0"
+_PEEK_BYTES = 2**18
+
+
+def read_text(entry: Entry, data: bytes | None = None) -> str:
+    """Of the file, or of `data` that was read from it. An encoding that would be a guess is an error."""
+    data = entry.read() if data is None else data
+    chosen = entry.source.encoding
+    for encoding in filter(None, (_evident_encoding(data), chosen)):
+        try:
+            return data.decode(encoding)
+        except UnicodeError as error:
+            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+    if not chosen and _looks_western(text := data.decode("cp1252", "replace")):
+        entry.source.notes[f"{entry.path} is not UTF-8, and was read as Windows-1252 (see --encoding)."] = (
+            None
+        )
+        return text
+    raise UnreadableError(entry.path, _wrong_encoding(data, chosen), line=line)
+
+
+def peek(entry: Entry) -> str:
+    """The start of a file, good enough to recognise it by. It never fails."""
+    try:
+        data = entry.read(_PEEK_BYTES)
+    except UnreadableError:
+        return ""
+    return data.decode(_evident_encoding(data), "replace")
+
+
+def first_keys(entry: Entry) -> set[str]:
+    """The keys, at any depth, near the start of a JSON or JSON Lines file."""
+    if entry.suffix not in (".json", ".jsonl", ".ndjson"):
+        return set()
+    return {key.strip().casefold() for key in re.findall(r'[{,]\s*"([\w \-]{1,40})"\s*:', peek(entry))}
+
+
+def read_json(entry: Entry, data: bytes | None = None) -> Any:
+    return parse_json(read_text(entry, data), entry.path)
+
+
+def parse_json(text: str, file: str, *, line: int | None = None) -> Any:
+    """NaN and the infinities, which Python writes but JSON lacks, become null."""
+    try:
+        return json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
+    except json.JSONDecodeError as error:
+        cause = f"it is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        cause = cause if text.strip() else "it is empty"
+        raise UnreadableError(file, cause, line=line or error.lineno) from None
+    except (RecursionError, ValueError):
+        raise UnreadableError(
+            file, "its JSON is nested too deeply, or a number is too long", line=line
+        ) from None
+
+
+def read_objects(entry: Entry, problems: list[Problem]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file, or of a JSON list, with its line. The rest goes to `problems`."""
+    text = re.sub(r"\r\n?", "\n", read_text(entry)).rstrip("\x1a")
+    for line, value in _whole_values(text, entry.path) or _line_values(text, entry.path, problems):
+        if not isinstance(value, dict):
+            problems.append(Problem(entry.path, line, "it is not a JSON object"))
+        elif _depth(value) > MAX_JSON_DEPTH:
+            problems.append(Problem(entry.path, line, "its JSON is nested too deeply"))
+        else:
+            yield line, value
+
+
+def as_text(value: Any) -> str:
+    """A JSON value or spreadsheet cell as it would be typed."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict | bool) else str(value)
+
+
+def _line_values(text: str, file: str, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
+    for line, written in enumerate(text.split("\n"), 1):
+        if written := written.strip().lstrip("\ufeff"):  # files that were joined keep their marks
+            try:
+                yield line, parse_json(written, file, line=line)
+            except UnreadableError as error:
+                problems.append(error.problem)
+
+
+def _whole_values(text: str, file: str) -> list[tuple[int, Any]]:
+    """Of a list, or of objects that each span lines. Empty if the text is neither."""
+    if not re.match(r"\s*(\[|\{\s*\n)", text):
+        return []
+    values, line, start = [], 1, 0
+    at = re.match(r"\s*\[?\s*", text).end()  # type: ignore[union-attr]
+    gap, decoder = re.compile(r"[\s,]*(\]\s*\Z)?"), json.JSONDecoder(strict=False)
+    while at < len(text):
+        line += text.count("\n", start, at)
+        try:
+            start, end = at, decoder.raw_decode(text, at)[1]
+        except (ValueError, RecursionError):
+            return []
+        values.append((line, parse_json(text[start:end], file, line=line)))
+        at = gap.match(text, end).end()  # type: ignore[union-attr]
+    return values
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level and depth <= MAX_JSON_DEPTH:
+        inner = (each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer))
+        depth, level = depth + 1, [each for each in inner if isinstance(each, list | dict)]
+    return depth
+
+
+def _finite(digits: str) -> float | None:
+    return number if math.isfinite(number := float(digits)) else None
+
+
+def _evident_encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    start = data[:40]
+    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
+        if high_bytes.count(0) > len(start) / 4:
+            return encoding
+    return "utf-8"
+
+
+def _looks_western(text: str) -> bool:
+    """Accented letters and marks stand nearly alone there; in other scripts' encodings they come in runs."""
+    runs = re.findall(r"[^\0-\x7f]+", text)
+    known = all(len(run) <= 2 and set(run) <= set(_WESTERN) for run in runs)
+    return known and sum(len(run) == 1 for run in runs) * 2 >= len(runs)
+
+
+def _wrong_encoding(data: bytes, chosen: str | None) -> str:
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(data[:_PEEK_BYTES]).best()
+    hint = f" (it may be {guess.encoding})" if guess and not guess.encoding.startswith("utf") else ""
+    return f"it is not {chosen or 'UTF-8'} text. Save it as UTF-8, or name its encoding with --encoding{hint}"

@@ -1,0 +1,77 @@
+"""WebVoyager runs (He et al., arXiv 2401.13919). The agent's answer is evidence; there is no verdict."""
+
+from functools import partial
+
+from ...judge.records import Task
+from .bundles import Bundle, Options, Runs
+from .problems import Problem, UnreadableError
+from .source import Entry
+from .text import as_text, first_keys, read_json, read_objects
+from .voyager_trace import MESSAGES, read_trace, task_folders
+
+
+def detect(entry: Entry) -> bool:
+    return bool(task_folders(entry))
+
+
+def read(entry: Entry, options: Options) -> Runs:
+    runs = Runs()
+    requests: dict[str, str] = {}
+    answers: dict[str, str] = {}
+    for file in (*_task_files(entry), *([options.tasks] if options.tasks else ())):
+        for each in _task_files(file) if file.is_dir else [file]:
+            try:
+                if "answers" in first_keys(each):
+                    answers |= _reference_answers(each)
+                else:
+                    requests |= _requests(each, runs.problems)
+            except UnreadableError as error:
+                runs.problems.append(error.problem)
+    for folder in task_folders(entry):
+        system = options.system_of(folder.parent or folder)
+        runs.readers.append(partial(_bundle, folder, system, requests, answers))
+    return runs
+
+
+def _bundle(folder: Entry, system: str, requests: dict[str, str], answers: dict[str, str]) -> Bundle:
+    key = folder.name.removeprefix("task") or folder.name
+    trace = read_trace(folder)
+    request = trace.request or requests.get(key)
+    if not request:
+        raise UnreadableError(
+            f"{folder.path}/{MESSAGES}", "it does not hold the task; give the list with --tasks"
+        )
+    details = {"start_url": trace.start_url} if trace.start_url else {}
+    task = Task.of(
+        key, request, expected=answers.get(key, ""), category=key.rpartition("--")[0], details=details
+    )
+    bundle = Bundle("webvoyager", task, system, file=folder.path)
+    case = bundle.add_case()
+    for step in trace.steps:
+        trace.add_step(bundle, case, step)
+    trace.finish(bundle, case)
+    return bundle
+
+
+def _task_files(folder: Entry) -> list[Entry]:
+    places = filter(None, (folder, folder.child("data")))
+    names = ("WebVoyager_data.jsonl", "reference_answer.json")
+    return [file for place in places for name in names if (file := place.child(name))]
+
+
+def _requests(file: Entry, problems: list[Problem]) -> dict[str, str]:
+    return {
+        as_text(row.get("id")): as_text(row.get("ques")).strip() for _, row in read_objects(file, problems)
+    }
+
+
+def _reference_answers(file: Entry) -> dict[str, str]:
+    kinds = {"golden": "Reference answer", "possible": "One possible answer"}
+    try:
+        return {
+            f"{site}--{answer['id']}": f"{kinds.get(answer.get('type'), 'Answer')}: {answer['ans']}"
+            for site, listed in read_json(file).items()
+            for answer in listed["answers"]
+        }
+    except (AttributeError, KeyError, TypeError):
+        raise UnreadableError(file.path, "it is not WebVoyager's list of reference answers") from None
