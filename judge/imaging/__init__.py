@@ -1,0 +1,1 @@
+"""Captures and what can be worked out from them without a browser."""

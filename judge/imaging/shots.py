@@ -1,0 +1,115 @@
+"""What a capture returns: pictures, the conditions that decided their pixels, and what went wrong."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import ProofdeskError
+from ..geometry import Rect
+from ..pages import Viewport
+from .elements import Elements
+
+Pixels = NDArray[np.uint8]
+"""Height × width × RGB."""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """Holds a PNG file or raw RGB rows, and converts on request."""
+
+    width_px: int
+    height_px: int
+    data: bytes = field(repr=False)
+    is_png: bool
+
+    def png(self) -> bytes:
+        return self.data if self.is_png else encode_png(self.pixels())
+
+    def pixels(self) -> Pixels:
+        if self.is_png:
+            return decode_image(self.data)
+        return np.frombuffer(self.data, np.uint8).reshape(self.height_px, self.width_px, 3)
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    """Two captures of one page are the same picture only if these are equal."""
+
+    viewport: Viewport
+    engine: str
+    fonts: str
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Where an action landed, in CSS pixels of the viewport just before it."""
+
+    rect: Rect
+    point: tuple[float, float]
+    guessed: bool = False
+    """The action's selector found nothing, so its recorded point was used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """The viewport just before an action. With a `problem`, the action was not carried out."""
+
+    picture: Picture
+    target: Target | None = None
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What the renderer saw besides pixels. Its JSON is what a project stores with a capture."""
+
+    elements: Elements
+    console_errors: tuple[str, ...] = ()
+    blocked: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        lists = {"console_errors": self.console_errors, "blocked": self.blocked, "notices": self.notices}
+        return {"elements": self.elements.to_json()} | {key: list(texts) for key, texts in lists.items()}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        texts = (tuple(map(str, data[key])) for key in ("console_errors", "blocked", "notices"))
+        return cls(Elements.from_json(data["elements"]), *texts)
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """`picture` is the full page; or, after actions, the viewport at the end, with one of `steps` each."""
+
+    picture: Picture
+    conditions: Conditions
+    report: Report
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureFailure:
+    reason: str
+
+
+def encode_png(pixels: Pixels) -> bytes:
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=2)
+    return file.getvalue()
+
+
+def decode_image(data: bytes) -> Pixels:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            return np.asarray(image.convert("RGB"))
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise ProofdeskError(f"The picture cannot be read: {error}") from error

@@ -1,0 +1,1 @@
+"""Untrusted pages in QtWebEngine: live in the window, or captured by offscreen workers."""

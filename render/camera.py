@@ -1,0 +1,127 @@
+"""Pictures of a frozen tab. The viewport never changes size: a tall page is scrolled and stitched."""
+
+from collections.abc import Awaitable, Callable
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QColor, QImage
+
+from ..judge.imaging.shots import Pixels
+from .flow import pause
+from .gateway import BARRIER_PATH
+from .tab import NavigatedError, PageError, Tab
+
+T = TypeVar("T")
+
+SETTLE_MS = 2000
+_MAX_REDIRECTS = 5
+_MAX_REQUEST_ROUNDS = 20
+_POLL_MS = 4
+
+
+class Camera:
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._marks = count()
+        self._requests_seen = 1
+
+    def start_page(self) -> None:
+        self._requests_seen = 1  # the page itself
+
+    async def steadily(self, steps: Callable[[], Awaitable[T]]) -> T:
+        """Run `steps`, starting again if the page replaces itself meanwhile."""
+        for _ in range(_MAX_REDIRECTS):
+            await self._tab.until_loaded()
+            try:
+                result = await steps()
+            except NavigatedError:
+                continue
+            if not self._tab.is_loading:
+                return result
+        raise NavigatedError
+
+    async def settle(self, duration_ms: int = SETTLE_MS) -> None:
+        """Let that much of the page's time pass, with everything that it asks for loaded."""
+        await self._await_requests()
+        await self._tab.call("settle", duration_ms)
+        await self._react_to_requests()
+
+    async def _react_to_requests(self) -> bool:
+        if arrived := await self._await_requests():
+            await self._tab.call("settle", SETTLE_MS, True)
+        return arrived
+
+    async def _await_requests(self) -> bool:
+        """Lazy modules and CSS pictures tell no script when they arrive, but the gateway counts them."""
+        before = self._requests_seen
+        for _ in range(_MAX_REQUEST_ROUNDS):
+            if self._tab.gateway.requests == self._requests_seen:
+                break
+            self._requests_seen = self._tab.gateway.requests
+            await self._tab.call("barrier", BARRIER_PATH)
+        return self._requests_seen != before
+
+    async def screen(self) -> Pixels:
+        """The viewport. The marker hides one pixel, which a second frame supplies."""
+        await self._mark(0)
+        pixels = self._grab()
+        await self._mark(self._tab.height() - 1)
+        pixels[0, 0] = self._pixel(0).getRgb()[:3]  # type: ignore[index]
+        self._tab.tell("unmark")
+        return pixels
+
+    async def full_page(self, *, max_height_px: int) -> Pixels:
+        """Where an inner element scrolls instead of the page, the shell is stretched around its content."""
+        tour = await self._tab.call("beginTour")
+        if tour["scale"] != 1:
+            raise PageError(f"The capture worker's screen is scaled by {tour['scale']}.")
+        left, top, right, bottom = tour["edges"]
+        self._tab.tell("notePinned")
+        first = await self.screen()
+        strips, done_px, range_px = [first[:bottom]], 0, tour["range"]
+        while done_px < range_px:
+            if len(first) + range_px > max_height_px:
+                raise PageError(f"The page is taller than the limit of {max_height_px:,} px.")
+            # Screens overlap by one row, which holds the marker.
+            offset_px, range_px = await self._visit(done_px + bottom - top - 1)
+            if offset_px <= done_px:
+                break
+            strip = self._grab()[max(top, bottom - (offset_px - done_px)) : bottom]
+            strip[:, :left], strip[:, right:] = first[bottom - 1, :left], first[bottom - 1, right:]
+            strips.append(strip)
+            done_px = offset_px
+        return np.concatenate([*strips, first[bottom:]])
+
+    async def _visit(self, offset_px: int) -> tuple[int, int]:
+        colour = self._next_colour()
+        reached = await self._tab.call("visit", offset_px, colour.name())
+        await self._await_pixel(0, colour)
+        if await self._react_to_requests():
+            await self._mark(0)
+        return reached["top"], reached["range"]
+
+    async def _mark(self, row: int) -> None:
+        colour = self._next_colour()
+        await self._tab.call("mark", row, colour.name())
+        await self._await_pixel(row, colour)
+
+    async def _await_pixel(self, row: int, colour: QColor) -> None:
+        """Counting animation frames is not enough: on a busy computer the screen lags by any number."""
+        while self._pixel(row) != colour:
+            if self._tab.is_loading:
+                raise NavigatedError
+            await pause(self._tab, _POLL_MS)
+
+    def _next_colour(self) -> QColor:
+        number = next(self._marks)
+        return QColor(number % 256, 83 + number // 256 % 128, 211)
+
+    def _pixel(self, row: int) -> QColor:
+        return self._tab.grab(QRect(0, row, 1, 1)).toImage().pixelColor(0, 0)
+
+    def _grab(self) -> Pixels:
+        image = self._tab.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+        rows = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.bytesPerLine())
+        return rows[:, : image.width() * 3].reshape(image.height(), image.width(), 3).copy()

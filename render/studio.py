@@ -1,0 +1,139 @@
+"""Turns capture requests into shots, one at a time, inside a worker process."""
+
+import hashlib
+from concurrent.futures import Future
+from functools import partial
+
+import shiboken6
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, qVersion
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWebEngineCore import QWebEngineSettings, qWebEngineChromiumVersion
+
+from ..judge.imaging.elements import Elements
+from ..judge.imaging.shots import CaptureFailure, Conditions, Picture, Pixels, Report, Shot, Step, encode_png
+from ..judge.pages import Action, Site
+from .actor import Actor
+from .camera import Camera
+from .flow import Flow
+from .tab import PageError, Tab
+from .wire import CaptureRequest
+
+_PAGES_PER_TAB = 100
+
+
+class Studio(QObject):
+    """Keeps one tab warm, since starting a renderer costs more than most pages do."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._engine = f"Qt {qVersion()}, Chromium {qWebEngineChromiumVersion()}"
+        self._fonts = _installed_fonts()
+        self._loop = QEventLoop(self)
+        self._result: Shot | CaptureFailure = CaptureFailure("")
+        self._seen: dict[str, set[str]] = {"errors": set(), "blocked": set(), "notices": set()}
+        self._hosts: set[str] = set()
+        self._tab = self._new_tab()
+        self._camera = Camera(self._tab)
+
+    def capture(self, request: CaptureRequest) -> Shot | CaptureFailure:
+        if not self._fonts:
+            return CaptureFailure("This computer has no fonts. Install some, such as fonts-liberation.")
+        host = _host_of(request.site)
+        # A tab remembers storage by host, and a history, mouse and focus that actions would meet.
+        if host in self._hosts or len(self._hosts) >= _PAGES_PER_TAB or (request.actions and self._hosts):
+            self._replace_tab()
+        self._hosts.add(host)
+        self._result = CaptureFailure(f"The page did not finish within {request.allowance_s:g} s.")
+        deadline = QTimer(singleShot=True, interval=round(request.allowance_s * 1000))
+        deadline.timeout.connect(self._loop.quit)
+        deadline.start()
+        flow = Flow(self, self._shoot(request, host), self._finish)
+        self._loop.exec()
+        deadline.stop()
+        flow.stop()
+        if isinstance(self._result, CaptureFailure) or request.actions:
+            self._replace_tab()
+        return self._result
+
+    def close(self) -> None:
+        shiboken6.delete(self._tab)
+
+    def _new_tab(self) -> Tab:
+        tab = Tab(frozen=True)
+        tab.settings().setImageAnimationPolicy(QWebEngineSettings.ImageAnimationPolicy.Disallow)
+        tab.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        tab.console_error.connect(lambda text: self._seen["errors"].add(text))
+        tab.blocked.connect(lambda text: self._seen["blocked"].add(text))
+        tab.notice.connect(lambda text: self._seen["notices"].add(text))
+        tab.crashed.connect(self._fail_crashed)
+        return tab
+
+    def _replace_tab(self) -> None:
+        self.close()
+        self._hosts.clear()
+        self._tab = self._new_tab()
+        self._camera = Camera(self._tab)
+
+    def _fail_crashed(self) -> None:
+        self._result = CaptureFailure("The page crashed its renderer. It may have run out of memory.")
+        self._loop.quit()
+
+    def _finish(self, outcome: Future[Shot]) -> None:
+        error = outcome.exception()
+        self._result = outcome.result() if error is None else CaptureFailure(str(error) or repr(error))
+        self._loop.quit()
+
+    async def _shoot(self, request: CaptureRequest, host: str) -> Shot:
+        tab, camera = self._tab, self._camera
+        for texts in self._seen.values():
+            texts.clear()
+        tab.resize(request.viewport.width_px, request.viewport.height_px)
+        tab.show()
+        tab.open(request.site, host)
+        camera.start_page()
+        await camera.steadily(camera.settle)
+        actor = Actor(tab, camera.settle)
+        steps = [await self._step(actor, action, request) for action in request.actions]
+        whole = not request.actions if request.full_page is None else request.full_page
+        pixels = await camera.steadily(
+            partial(camera.full_page, max_height_px=request.max_height_px) if whole else camera.screen
+        )
+        elements = Elements.from_json(await tab.call("elements", whole))
+        report = Report(elements, *(tuple(sorted(texts)) for texts in self._seen.values()))
+        conditions = Conditions(request.viewport, self._engine, self._fonts)
+        return Shot(_picture(pixels, request), conditions, report, tuple(steps))
+
+    async def _step(self, actor: Actor, action: Action, request: CaptureRequest) -> Step:
+        camera, target, problem = self._camera, None, None
+        try:
+            target = await actor.aim(action)
+        except PageError as error:
+            problem = str(error)
+        await self._tab.call("settle", 2000, True)  # aiming may have scrolled
+        before = _picture(await camera.steadily(camera.screen), request)
+        if problem is None:
+            try:
+                await actor.perform(action, target)
+            except PageError as error:
+                problem = str(error)
+            await camera.steadily(partial(camera.settle, 1000))
+        return Step(before, target, problem)
+
+
+def _picture(pixels: Pixels, request: CaptureRequest) -> Picture:
+    data = pixels.tobytes() if request.as_pixels else encode_png(pixels)
+    return Picture(pixels.shape[1], pixels.shape[0], data, not request.as_pixels)
+
+
+def _host_of(site: Site) -> str:
+    """The same for the same site, which may print its address. The shared domain shares one renderer."""
+    digest = hashlib.sha256(site.entry.encode())
+    for path in sorted(site.files):
+        digest.update(site.files[path])
+    return f"p{digest.hexdigest()[:16]}.capture.invalid"
+
+
+def _installed_fonts() -> str:
+    families = sorted(QFontDatabase.families())
+    digest = hashlib.sha256("\n".join(families).encode()).hexdigest()[:12]
+    return f"{len(families)} families, {digest}" if families else ""

@@ -1,0 +1,168 @@
+"""One view with its own private profile, and a line to our scripts inside the page."""
+
+import json
+import secrets
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtWebEngineCore import QWebEngineLoadingInfo, QWebEngineProfile, QWebEngineScript
+from PySide6.QtWebEngineWidgets import QWebEngineView
+from PySide6.QtWidgets import QWidget
+
+from ..judge.errors import ProofdeskError
+from ..judge.pages import Site
+from ..resources import resource_text
+from .content import Backend
+from .environment import SITE_SCHEME, engine_is_prepared
+from .flow import Reply, pause
+from .gateway import Gateway
+from .sandbox import SandboxedPage
+
+_PAGE_WORLD, _OUR_WORLD = 0, 1
+_PROBES = ("probe.js", "elements.js", "targets.js", "media.js", "settle.js", "record.js")
+_MAX_REPORTS = 200
+_MAX_REPORT_CHARACTERS = 2000
+
+
+class PageError(ProofdeskError):
+    """The page could not do what was asked of it."""
+
+
+class NavigatedError(PageError):
+    def __init__(self) -> None:
+        super().__init__("The page kept loading other pages.")
+
+
+class Tab(QWebEngineView):
+    """Deleting the tab ends its renderer and forgets whatever the page stored."""
+
+    ready = Signal()
+    """A document finished loading."""
+    crashed = Signal()
+    notice = Signal(str)
+    blocked = Signal(str)
+    console_error = Signal(str)
+    told = Signal(str, object)
+    """A topic and a value, sent by one of our scripts of its own accord."""
+
+    def __init__(self, parent: QWidget | None = None, *, frozen: bool = False) -> None:
+        if not engine_is_prepared():
+            raise RuntimeError("call prepare_engine() before creating the QApplication")
+        super().__init__(parent)
+        self.is_loading = False
+        # Our scripts answer through the console. A page cannot read it, so cannot forge this prefix.
+        self._secret = secrets.token_hex(16)
+        self._calls = count()
+        self._replies: dict[int, Reply[Any]] = {}
+        self._reports = 0
+        self._host = ""
+
+        self._profile = QWebEngineProfile()  # without a name, it keeps nothing on disk
+        self._profile.setHttpAcceptLanguage("en-US,en")
+        self.gateway = Gateway(self._profile)
+        self.sandbox = SandboxedPage(self._profile, self.gateway, self)
+        self._profile.setParent(self)  # after the page: children die in order, and a page needs its profile
+        self.setPage(self.sandbox)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+
+        probes = "\n".join(resource_text("js", name) for name in _PROBES)
+        self._inject(f"(SECRET => {{\n{probes}\n}})({json.dumps(self._secret)})", _OUR_WORLD, frames=False)
+        self._inject(resource_text("js", "page.js"), _PAGE_WORLD, frames=True)
+        if frozen:
+            self._inject(resource_text("js", "freeze.js"), _PAGE_WORLD, frames=True)
+
+        self.sandbox.logged.connect(self._read_console)
+        self.sandbox.notice.connect(self._report_notice)
+        self.sandbox.loadingChanged.connect(self._follow_loading)
+        self.sandbox.renderProcessTerminated.connect(self.crashed)
+        self.gateway.blocked.connect(self._report_blocked)
+        self.gateway.missing.connect(self._report_missing)
+
+    def open(self, source: Site | Backend, host: str) -> None:
+        if isinstance(source, Site) and source.entry not in source.files:
+            raise PageError(f"The site has no page {source.entry}.")
+        self._reports, self._host = 0, host
+        self.go(self.gateway.serve(source, host))
+
+    def go(self, url: QUrl) -> None:
+        self.is_loading = True
+        self.load(url)
+
+    async def until_loaded(self) -> None:
+        while self.is_loading:
+            await pause(self, 2)
+
+    def call(self, function: str, *arguments: Any) -> Reply[Any]:
+        """The result of one of our scripts' functions. Fails with NavigatedError if the document goes."""
+        number = next(self._calls)
+        reply = self._replies[number] = Reply[Any]()
+        self._run("answer", number, function, arguments)
+        return reply
+
+    def tell(self, function: str, *arguments: Any) -> None:
+        """Like `call`, when no answer is wanted."""
+        self._run(function, *arguments)
+
+    def ping(self) -> None:
+        """A page that is not stuck answers with the topic "alive", even before its first document."""
+        self.sandbox.runJavaScript(f"console.debug('{self._secret}[\"alive\", null]')", _OUR_WORLD)
+
+    def _run(self, function: str, *arguments: Any) -> None:
+        self.sandbox.runJavaScript(
+            f"void globalThis.probe?.{function}(...{json.dumps(arguments)})", _OUR_WORLD
+        )
+
+    def _inject(self, source: str, world: int, *, frames: bool) -> None:
+        script = QWebEngineScript()
+        script.setSourceCode(source)
+        script.setWorldId(world)
+        script.setInjectionPoint(QWebEngineScript.InjectionPoint.DocumentCreation)
+        script.setRunsOnSubFrames(frames)
+        self.sandbox.scripts().insert(script)
+
+    def _follow_loading(self, info: QWebEngineLoadingInfo) -> None:
+        self.is_loading = info.status() == QWebEngineLoadingInfo.LoadStatus.LoadStartedStatus
+
+    def _read_console(self, message: str, is_error: bool) -> None:
+        if message.startswith(self._secret):
+            self._receive(*json.loads(message.removeprefix(self._secret)))
+        elif is_error and self._may_report():
+            self.console_error.emit(self._tidy(message))
+
+    def _receive(self, topic: str, value: Any) -> None:
+        if topic == "answer":
+            if reply := self._replies.pop(value["number"], None):
+                if "error" in value:
+                    reply.set_exception(PageError(value["error"]))
+                else:
+                    reply.set_result(value.get("result"))
+        elif topic == "document":
+            lost, self._replies = self._replies, {}
+            for reply in lost.values():
+                reply.set_exception(NavigatedError())
+        elif topic == "loaded":
+            self.ready.emit()
+        elif topic == "notice":
+            self._report_notice(value)
+        else:
+            self.told.emit(topic, value)
+
+    def _report_notice(self, text: str) -> None:
+        if self._may_report():
+            self.notice.emit(self._tidy(text))
+
+    def _report_blocked(self, address: str) -> None:
+        if self._may_report():
+            self.blocked.emit(address[:_MAX_REPORT_CHARACTERS])
+
+    def _report_missing(self, path: str) -> None:
+        self._read_console(f"Not found: {path}", True)
+
+    def _may_report(self) -> bool:
+        """A page that errs in a loop must not flood the window."""
+        self._reports += 1
+        return self._reports <= _MAX_REPORTS
+
+    def _tidy(self, text: str) -> str:
+        return text.replace(f"{SITE_SCHEME}://{self._host}", "")[:_MAX_REPORT_CHARACTERS]

@@ -1,0 +1,123 @@
+"""Messages between the pool and a worker: JSON and plain bytes, because a worker runs untrusted pages."""
+
+import json
+import struct
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import IO, Any
+
+from ..judge.errors import ProofdeskError
+from ..judge.geometry import Rect
+from ..judge.imaging.shots import CaptureFailure, Conditions, Picture, Report, Shot, Step, Target
+from ..judge.pages import Action, Site, Viewport
+
+MIN_SIDE_PX, MAX_SIDE_PX = 100, 8192
+_LENGTH = struct.Struct(">I")
+_MAX_PART_BYTES = 2**31
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureRequest:
+    """The full page; or, given `actions`, the viewport before each of them and after the last."""
+
+    site: Site
+    viewport: Viewport = Viewport()  # noqa: RUF009 - it is frozen
+    actions: Sequence[Action] = ()
+    full_page: bool | None = None
+    """Whether the last picture is the full page. By default it is when there are no actions."""
+    as_pixels: bool = False
+    """Skip PNG encoding: quicker when only pixels are wanted, and about 30 times the memory."""
+    deadline_s: float = 30
+    """For the page; each action adds two seconds."""
+    max_height_px: int = 40_000
+
+    def __post_init__(self) -> None:
+        width, height = self.viewport.width_px, self.viewport.height_px
+        if not all(MIN_SIDE_PX <= side <= MAX_SIDE_PX for side in (width, height)):
+            raise ProofdeskError(
+                f"A viewport's sides are {MIN_SIDE_PX} to {MAX_SIDE_PX} px, not {width} × {height}."
+            )
+
+    @property
+    def allowance_s(self) -> float:
+        return self.deadline_s + 2 * len(self.actions)
+
+
+def write_request(stream: IO[bytes], request: CaptureRequest) -> None:
+    header = {
+        "entry": request.site.entry,
+        "paths": list(request.site.files),
+        "viewport": asdict(request.viewport),
+        "actions": [action.to_json() for action in request.actions],
+        "options": [request.full_page, request.as_pixels, request.deadline_s, request.max_height_px],
+    }
+    _write(stream, header, list(request.site.files.values()))
+
+
+def read_request(stream: IO[bytes]) -> CaptureRequest:
+    header, parts = _read(stream)
+    site = Site(header["entry"], dict(zip(header["paths"], parts, strict=True)))
+    actions = [Action.from_json(action) for action in header["actions"]]
+    return CaptureRequest(site, Viewport(**header["viewport"]), actions, *header["options"])
+
+
+def write_result(stream: IO[bytes], result: Shot | CaptureFailure) -> None:
+    if isinstance(result, CaptureFailure):
+        return _write(stream, {"failure": result.reason}, [])
+    pictures = [result.picture, *(step.picture for step in result.steps)]
+    header = {
+        "pictures": [[picture.width_px, picture.height_px, picture.is_png] for picture in pictures],
+        "conditions": asdict(result.conditions),
+        "report": result.report.to_json(),
+        "steps": [[step.target and asdict(step.target), step.problem] for step in result.steps],
+    }
+    _write(stream, header, [picture.data for picture in pictures])
+
+
+def read_result(stream: IO[bytes]) -> Shot | CaptureFailure:
+    """Raises EOFError if the worker has gone, and ValueError if what it sent makes no sense."""
+    try:
+        header, parts = _read(stream)
+        return CaptureFailure(str(header["failure"])) if "failure" in header else _shot(header, parts)
+    except (LookupError, TypeError) as error:
+        raise ValueError(f"not a capture: {error!r}") from error
+
+
+def _shot(header: dict[str, Any], parts: list[bytes]) -> Shot:
+    last, *earlier = (
+        Picture(int(width), int(height), data, bool(is_png))
+        for (width, height, is_png), data in zip(header["pictures"], parts, strict=True)
+    )
+    steps = tuple(
+        Step(picture, aim and Target(Rect(**aim["rect"]), tuple(aim["point"]), aim["guessed"]), problem)
+        for picture, (aim, problem) in zip(earlier, header["steps"], strict=True)
+    )
+    stated = header["conditions"]
+    conditions = Conditions(Viewport(**stated["viewport"]), str(stated["engine"]), str(stated["fonts"]))
+    return Shot(last, conditions, Report.from_json(header["report"]), steps)
+
+
+def _write(stream: IO[bytes], header: dict[str, Any], parts: list[bytes]) -> None:
+    for part in (json.dumps(header | {"parts": len(parts)}).encode(), *parts):
+        stream.write(_LENGTH.pack(len(part)))
+        stream.write(part)
+    stream.flush()
+
+
+def _read(stream: IO[bytes]) -> tuple[dict[str, Any], list[bytes]]:
+    header = json.loads(_read_part(stream))
+    return header, [_read_part(stream) for _ in range(header["parts"])]
+
+
+def _read_part(stream: IO[bytes]) -> bytes:
+    (length,) = _LENGTH.unpack(_read_exactly(stream, _LENGTH.size))
+    if length >= _MAX_PART_BYTES:
+        raise ValueError(f"a part of {length} bytes")
+    return _read_exactly(stream, length)
+
+
+def _read_exactly(stream: IO[bytes], length: int) -> bytes:
+    data = stream.read(length)
+    if len(data) != length:
+        raise EOFError
+    return data

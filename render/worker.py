@@ -1,0 +1,37 @@
+"""The capture worker: reads requests on standard input until it closes, and answers on standard output."""
+
+import os
+import sys
+
+from .environment import prepare_engine
+
+_CAPTURE_FLAGS = (
+    "--lang=en-US",
+    "--mute-audio",
+    # Each of these lets a frame's pixels depend on timing.
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--disable-threaded-animation",
+)
+
+
+def main() -> None:
+    """Expects the variables of `worker_environment`, as `CapturePool` sets them."""
+    # The engine's processes inherit our standard streams and print to them, so the pipes are moved aside.
+    requests, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    prepare_engine(flags=_CAPTURE_FLAGS)
+
+    from PySide6.QtWidgets import QApplication
+
+    from .studio import Studio
+    from .wire import read_request, write_result
+
+    application = QApplication(sys.argv[:1])
+    application.setQuitOnLastWindowClosed(False)
+    studio = Studio()
+    try:
+        while True:
+            write_result(results, studio.capture(read_request(requests)))
+    except (EOFError, BrokenPipeError):
+        studio.close()

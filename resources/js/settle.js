@@ -1,0 +1,179 @@
+// Brings a page to rest, and scrolls it one screen at a time for render/camera.py.
+
+const STILL_STYLE = `
+  * { caret-color: transparent !important; scroll-behavior: auto !important;
+      scroll-snap-type: none !important; overflow-anchor: none !important }
+  proofdesk-marker::backdrop { display: none !important }`;
+const SCROLL_REACTION_MS = 2000;
+const SHELL_SHARE_OF_SCREEN = 0.4;
+
+let stillSheet, marker, scroller;
+const pinned = new WeakSet();
+
+function advanceClock(ms, onlyIfStirred) {
+  return new Promise((done) => {
+    addEventListener("proofdesk-advanced", () => done(), { once: true });
+    const detail = JSON.stringify([ms, onlyIfStirred]);
+    const unheard = dispatchEvent(new CustomEvent("proofdesk-advance", { detail, cancelable: true }));
+    if (unheard) done();
+  });
+}
+
+/** The document, its open shadow roots, and the same of the frames within reach. */
+function* roots(root = document) {
+  yield root;
+  for (const element of root.querySelectorAll("*")) {
+    const inner = element.shadowRoot ?? element.contentDocument;
+    if (inner) yield* roots(inner);
+  }
+}
+
+const firstOf = (target, ...events) =>
+  new Promise((done) => events.forEach((name) => target.addEventListener(name, done, { once: true })));
+
+async function stillVideo(video) {
+  video.autoplay = false;
+  video.pause();
+  if (video.currentTime) video.currentTime = 0;
+  const isBusy = () => video.seeking || (video.networkState === video.NETWORK_LOADING && video.readyState < 2);
+  for (let waits = 0; isBusy() && waits < 200; waits++) await delay(10);
+}
+
+// Never img.decode(): it makes scaled JPEGs come out in one of two variants.
+async function awaitMedia() {
+  for (const root of roots()) {
+    for (const image of root.querySelectorAll("img")) {
+      if (image.loading === "lazy") image.loading = "eager";
+      if (!image.complete) await Promise.race([firstOf(image, "load", "error"), delay(3000)]);
+    }
+    for (const video of root.querySelectorAll("video")) await stillVideo(video);
+    root.documentElement?.getBoundingClientRect(); // fonts start to load on layout
+    await root.fonts?.ready;
+  }
+}
+
+function finishAnimations() {
+  let finished = 0;
+  for (const root of roots()) {
+    for (const animation of root.getAnimations()) {
+      if (animation.playState !== "running" || !(animation.timeline?.currentTime >= 0)) continue;
+      finished++;
+      try {
+        animation.finish();
+      } catch {
+        animation.cancel(); // it is endless
+      }
+    }
+    for (const svg of root.querySelectorAll("svg:has(animate, animateTransform, animateMotion, set)")) {
+      svg.pauseAnimations();
+      svg.setCurrentTime(0);
+    }
+    for (const marquee of root.querySelectorAll("marquee")) marquee.stop();
+  }
+  return finished;
+}
+
+/** Resolves after a frame has delivered the page's scroll, resize and intersection callbacks. */
+const observersRan = () =>
+  new Promise((done) => {
+    const observer = new IntersectionObserver(() => {
+      observer.disconnect();
+      setTimeout(done);
+    });
+    observer.observe(document.documentElement);
+  });
+
+async function rest(ms, onlyIfStirred) {
+  await observersRan();
+  await advanceClock(ms, onlyIfStirred);
+  await awaitMedia();
+  // The end of one animation may start the next.
+  for (let round = 0; round < 4 && finishAnimations(); round++) {
+    await observersRan();
+    await advanceClock(SCROLL_REACTION_MS, true);
+  }
+}
+
+/** Returns once every request made so far has been answered and acted on. */
+probe.barrier = async (path) => {
+  await fetch(path).then((response) => response.text(), () => {});
+  await observersRan();
+};
+
+probe.settle = async (ms, onlyIfStirred = false) => {
+  if (!stillSheet) (stillSheet = new CSSStyleSheet()).replaceSync(STILL_STYLE);
+  if (!document.adoptedStyleSheets.includes(stillSheet)) document.adoptedStyleSheets.push(stillSheet);
+  await awaitMedia();
+  await rest(ms, onlyIfStirred);
+  explainMedia();
+};
+
+/** Paints one pixel, whose arrival on screen proves that all earlier changes have arrived too. */
+probe.mark = (row, colour) => {
+  marker ??= Object.assign(document.createElement("proofdesk-marker"), { popover: "manual" });
+  document.documentElement.append(marker);
+  marker.showPopover(); // the top layer is beyond the page's filters and transforms
+  const style = `all: initial; position: fixed; left: 0; top: ${row}px; width: 1px; height: 1px;
+    zoom: ${1 / document.documentElement.currentCSSZoom}; pointer-events: none; background: ${colour};`;
+  marker.style.cssText = style.replaceAll(";", " !important;");
+};
+
+probe.unmark = () => marker?.remove();
+
+/** The element that scrolls in place of the document, in an app with a fixed shell. */
+function shellScroller() {
+  let best = null;
+  let bestArea = innerWidth * innerHeight * SHELL_SHARE_OF_SCREEN;
+  for (const element of descendants()) {
+    if (element.scrollHeight <= element.clientHeight + 1 || element === document.scrollingElement) continue;
+    if (element.matches("html, textarea") || !/auto|scroll/.test(getComputedStyle(element).overflowY)) continue;
+    const [left, top, right, bottom] = visibleEdges(element);
+    const area = Math.max(0, right - left) * (bottom - top);
+    if (area > bestArea && element.checkVisibility({ visibilityProperty: true })) [best, bestArea] = [element, area];
+  }
+  return best;
+}
+
+function visibleEdges(element) {
+  const box = element.getBoundingClientRect();
+  const top = box.top + element.clientTop;
+  const edges = [box.left, top, box.right, top + element.clientHeight].map(Math.round);
+  return edges.map((edge, index) => Math.max(0, Math.min(edge, index % 2 ? innerHeight : innerWidth)));
+}
+
+const scrolled = () => scroller ?? document.scrollingElement ?? document.documentElement;
+const scrollRange = () => Math.max(0, scrolled().scrollHeight - (scroller?.clientHeight ?? innerHeight));
+
+/** Chooses what to scroll and goes to its top. Returns its left, top, right and bottom on screen. */
+probe.beginTour = async () => {
+  scroller = null;
+  if (scrollRange() <= 1) scroller = shellScroller();
+  if (scrolled().scrollTop || scrollX) {
+    scrolled().scrollTo({ top: 0, left: 0, behavior: "instant" });
+    await rest(SCROLL_REACTION_MS, true);
+  }
+  const edges = scroller ? visibleEdges(scroller) : [0, 0, innerWidth, innerHeight];
+  return { edges, range: scrollRange(), scale: devicePixelRatio };
+};
+
+/** Fixed and sticky elements belong on the first screen only. A backdrop behind the content stays. */
+function unpin() {
+  for (const element of descendants()) {
+    if (element === marker || pinned.has(element)) continue;
+    const { position, zIndex } = getComputedStyle(element);
+    if (position === "sticky") element.style.setProperty("inset", "auto", "important");
+    else if (position !== "fixed" || zIndex < 0 || element.offsetParent) continue;
+    else if (scroller && encloses(element, scroller)) continue;
+    else element.style.setProperty("opacity", "0", "important");
+    pinned.add(element);
+  }
+}
+
+probe.visit = async (top, colour) => {
+  scrolled().scrollTo({ top, behavior: "instant" });
+  await rest(SCROLL_REACTION_MS, true);
+  unpin();
+  finishAnimations();
+  probe.mark(0, colour);
+  return { top: Math.round(scrolled().scrollTop), range: scrollRange() };
+};
