@@ -42,12 +42,22 @@ class Score(_Section):
         return self.scale * (self.values[label] if isinstance(label, str) else label)
 
 
+class Example(_Section):
+    """An item that the guidelines point to, with the answer that it should get."""
+
+    item: str = Field(min_length=1)
+    question: str
+    answer: Label
+    why: str = ""
+
+
 class _Document(_Section):
     name: str = Field(min_length=1)
     guidelines: str = ""
     review: Review = Review()
     questions: dict[str, Question] = Field(min_length=1)
     scores: dict[str, Score] = {}
+    examples: tuple[Example, ...] = ()
 
     @model_validator(mode="before")
     @classmethod
@@ -67,6 +77,7 @@ class Protocol:
     review: Review
     questions: dict[str, Question]
     scores: dict[str, Score]
+    examples: tuple[Example, ...] = ()
 
     @classmethod
     def parse(cls, source: str, *, origin: str = "protocol") -> Self:
@@ -119,12 +130,19 @@ def _cross_check(document: _Document) -> list[_Fault]:
         if taken := [key for key in keys if key in COMMAND_KEYS or keys.count(key) > 1]:
             why = f"{taken[0]} is taken; keys must differ, and not be one of {', '.join(COMMAND_KEYS)}"
             faults.append((("questions", name, "keys"), why))
+    for number, example in enumerate(document.examples, 1):
+        question = document.questions.get(example.question)
+        if question is None or example.answer not in question.labels:
+            why = f"example {number}: {example.answer!r} is not an answer to {example.question!r}"
+            faults.append((("examples",), why))
     return faults
 
 
 def _explain(fault: dict[str, Any]) -> str:
     if fault["type"] == "extra_forbidden":
-        known = [name for model in (_Document, Review, Question, Score) for name in model.model_fields]
+        known = [
+            name for model in (_Document, Review, Question, Score, Example) for name in model.model_fields
+        ]
         near = difflib.get_close_matches(str(fault["loc"][-1]).lower(), known, n=1)
         return f"unknown setting; did you mean {near[0]}?" if near else "unknown setting"
     if fault["type"] == "missing":
@@ -138,7 +156,7 @@ def _line(source: str, path: tuple[str, ...]) -> int:
     best, best_depth = 1, 0
     table: tuple[str, ...] = ()
     for number, text in enumerate(source.split("\n"), 1):
-        if header := re.match(r"\s*\[([^\[\],]+)\]\s*(#.*)?$", text):
+        if header := re.match(r"\s*\[\[?([^\[\],]+)\]\]?\s*(#.*)?$", text):
             here = table = tuple(part.strip(" \"'") for part in header[1].split("."))
         elif setting := re.match(r"\s*([\w-]+)\s*=", text):
             here = (*table, setting[1])

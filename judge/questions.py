@@ -1,5 +1,7 @@
 """Questions, and the answers that each accepts."""
 
+import math
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -11,6 +13,9 @@ from .records import Level
 
 Label = str | int | float
 VERDICTS = ("NO", "PARTIAL", "YES")
+PREFERENCES = LEFT, TIE, RIGHT, BOTH_BAD = ("left", "tie", "right", "both bad")
+"""Left is a pair's attempt and right is its rival."""
+PREFERENCE_KEYS = ("A", "T", "Z", "X")
 MAX_SCALE_POINTS = 101
 
 
@@ -20,20 +25,41 @@ class Question(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     name: str = Field(min_length=1)
-    type: Literal["choice", "scale", "boxes", "text"]
+    type: Literal["choice", "scale", "boxes", "text", "preference", "penalties"]
     per: Level | None = None
     """The level of the items that it is asked of; None asks it of all."""
     title: str = ""
     prompt: str = ""
     options: tuple[str, ...] = ()
-    """A choice's answers, lowest first, or the labels that a box may have."""
+    """A choice's answers, lowest first; the labels that a box may have; or the severities of problems."""
+    penalties: tuple[float, ...] = ()
+    """What a problem of each severity costs."""
     ordered: bool = True
     range: tuple[float, float] | None = None
     step: float = Field(default=1, gt=0)
     levels: tuple[str, ...] = ()
-    """What each of `labels` means."""
+    """What each of `labels`, or each severity, means."""
     keys: tuple[str, ...] = ()
     required: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _preferences_compare_pairs(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("type") == "preference":
+            return {"per": "pair", "ordered": False, **data}
+        return data
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        if self.type == "preference" and (self.per != "pair" or self.options or self.ordered):
+            raise ValueError('a preference is asked per = "pair", and has no options or order of its own')
+        if self.type != "penalties" and self.penalties:
+            raise ValueError('only type = "penalties" has penalties')
+        if self.type == "penalties" and not 0 < len(self.options) == len(self.penalties):
+            raise ValueError('give each severity a cost, such as options = ["Minor"] and penalties = [0.1]')
+        if any(cost < 0 for cost in self.penalties):
+            raise ValueError("a penalty is zero or more")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -49,9 +75,10 @@ class Question(BaseModel):
                 raise ValueError(
                     f"range must rise by 1 to {MAX_SCALE_POINTS - 1} whole steps of {self.step:g}"
                 )
+        size = len(self.penalties or self.labels)
         for name, given in (("levels", self.levels), ("keys", self.keys)):
-            if given and len(given) != len(self.labels):
-                raise ValueError(f"{name} has {len(given)} entries for {len(self.labels)} possible answers")
+            if given and len(given) != size:
+                raise ValueError(f"{name} has {len(given)} entries for {size} possible answers")
         if any(len(key) != 1 or not key.isalnum() for key in self.keys):
             raise ValueError("each of keys is one letter or digit")
         return self
@@ -70,7 +97,9 @@ class Question(BaseModel):
 
     @property
     def labels(self) -> tuple[Label, ...]:
-        """Every answer that a choice or scale accepts, lowest first."""
+        """Every answer that a choice, scale or preference accepts, lowest first."""
+        if self.type == "preference":
+            return PREFERENCES
         if self.range is None:
             return self.options if self.type == "choice" else ()
         low, high = self.range
@@ -78,13 +107,22 @@ class Question(BaseModel):
         return tuple(int(point) if point == int(point) else point for point in points)
 
     @property
+    def hotkeys(self) -> tuple[str, ...]:
+        """`keys`, or for a preference that sets none, the usual ones."""
+        return self.keys or (PREFERENCE_KEYS if self.type == "preference" else ())
+
+    @property
     def is_required(self) -> bool:
-        return self.type in ("choice", "scale") if self.required is None else self.required
+        return bool(self.labels) if self.required is None else self.required
 
     def check(self, value: Any) -> Any:
         """`value` in its stored spelling. Raises `ProofdeskError` if this question does not accept it."""
         if self.type == "boxes":
             return self._check_boxes(value)
+        if self.type == "penalties":
+            if not isinstance(value, list | tuple):
+                raise ProofdeskError(f"“{self.name}” takes a list of problems, not {value!r}")
+            return [self._check_problem(problem) for problem in value]
         if self.type == "text" and isinstance(value, str):
             return value
         for label in self.labels:
@@ -92,6 +130,23 @@ class Question(BaseModel):
                 return label
         accepted = ", ".join(map(str, self.labels)) or "text"
         raise ProofdeskError(f"{value!r} is not an answer to “{self.name}”, which takes {accepted}")
+
+    def penalty_total(self, value: Any) -> float:
+        """What the problems in an answer cost together."""
+        costs = dict(zip(self.options, self.penalties, strict=True))
+        return math.fsum(costs[problem["severity"]] for problem in self.check(value))
+
+    def _check_problem(self, problem: Any) -> dict[str, Any]:
+        if not isinstance(problem, Mapping) or not isinstance(text := problem.get("text", ""), str):
+            raise ProofdeskError(f"a problem is an object with a severity and a text, not {problem!r}")
+        given = problem.get("severity")
+        severity = next((option for option in self.options if _same(option, given)), None)
+        if severity is None:
+            raise ProofdeskError(f"“{self.name}” has no severity {given!r}: use {', '.join(self.options)}")
+        checked: dict[str, Any] = {"severity": severity, "text": text}
+        if (box := problem.get("box")) is not None:
+            checked["box"] = (box if isinstance(box, Box) else Box.from_json(box)).to_json()
+        return checked
 
     def _check_boxes(self, value: Any) -> list[dict[str, Any]]:
         if not isinstance(value, list | tuple):

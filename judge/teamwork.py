@@ -8,11 +8,11 @@ from .facts import Key
 from .ids import content_id
 from .judgments import Selection
 
-FAULTY = Key("faulty")
+FAULTY = Key("faulty", hidden=True)
 """Of a check, or of a task that has none: `{"reason", "by"}` while it is left out for every system."""
 KNOWN = Key("known", hidden=True)
 """Of a check item: `{question id: the right answer}`."""
-SHARED_QUEUE = Key("shared_queue")
+SHARED_QUEUE = Key("shared_queue", hidden=True)
 """Of the project: how many people answer each item, while they draw items from one queue."""
 
 
@@ -55,5 +55,5 @@ class Ruling:
     """One of `causes.CAUSES`, or empty."""
     reason: str
     seen: Sequence[str]
-    """The sorted ids of people's judgments that it settles. It is stale once they are not the current ones."""
+    """The sorted ids of people's judgments that it settles. It is stale once those are not current."""
     created_ms: int

@@ -1,15 +1,20 @@
-"""Database connections with the settings that durability needs, and their errors in plain words."""
+"""What a store needs of a database, and how SQLite provides it."""
 
+import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from sqlalchemy import Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from ..judge.errors import ProofdeskError
+from .rows import Db
 
 BUSY_TIMEOUT_S = 30
-_PRAGMAS = (
+_WRITING = (
     "page_size=16384",  # screenshots span fewer pages; only a new file is affected
     "journal_mode=WAL",
     "synchronous=FULL",  # a commit is on the disk, even if the power fails next
@@ -17,6 +22,7 @@ _PRAGMAS = (
     "recursive_triggers=ON",  # or INSERT OR REPLACE would slip past the triggers that forbid change
     "journal_size_limit=67108864",
 )
+_BUILDING = ("journal_mode=OFF", "synchronous=OFF")
 _CAUSES = {
     "SQLITE_FULL": "the disk is full. Free some space and try again",
     "SQLITE_READONLY": "the file or its folder is read-only. Allow writing and try again",
@@ -28,25 +34,93 @@ _CAUSES = {
 }
 
 
-def sqlite_engine(path: Path) -> Engine:
-    def connect() -> sqlite3.Connection:
-        # With no isolation level the driver begins nothing by itself, and `Store` chooses how to.
+class ConnectionLostError(ProofdeskError):
+    """The server went away, and the transaction certainly had no effect, so it is safe to run again."""
+
+
+class Database(Protocol):
+    """Writers take turns, and a reader sees one moment. What a user can mend is a `ProofdeskError`."""
+
+    location: str
+
+    def transaction(self, *, write: bool) -> AbstractContextManager[Db]: ...
+
+    def close(self) -> None: ...
+
+
+class SqliteFile:
+    def __init__(self, path: Path, *, read_only: bool = False, name: str | None = None) -> None:
+        """`name` stands for the path in messages."""
+        self.path, self.location, self._read_only = path, name or str(path), read_only
+        self._engine: Engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
+        )
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Db]:
+        with self._explained(), self._engine.connect() as db:
+            db.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield db
+            db.commit()
+
+    def copy_to(self, path: Path) -> None:
+        """A complete copy. Copying the file of an open project would miss its latest commits."""
+        with self._explained(), self._engine.connect() as db:
+            db.exec_driver_sql("VACUUM INTO ?", (str(path),))
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _connect(self) -> sqlite3.Connection:
+        mode, pragmas = self._settings()
+        # With no isolation level the driver begins nothing by itself, and `transaction` chooses how to.
         connection = sqlite3.connect(
-            path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
+            f"{self.path.as_uri()}?{mode}",
+            uri=True,
+            timeout=BUSY_TIMEOUT_S,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
-            for pragma in _PRAGMAS:
+            for pragma in pragmas:
                 connection.execute(f"PRAGMA {pragma}")
         except sqlite3.Error:
             connection.close()
             raise
         return connection
 
-    return create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1)
+    def _settings(self) -> tuple[str, tuple[str, ...]]:
+        if self._read_only or (self.path.exists() and not _writable(self.path)):
+            # With no log beside it, nobody has the file open. Reading it as immutable leaves no files behind.
+            in_use = Path(f"{self.path}-wal").exists()
+            return "mode=ro" if in_use else "mode=ro&immutable=1", ()
+        return "mode=rwc", _WRITING
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            code = getattr(error.orig, "sqlite_errorname", "")
+            if code.startswith("SQLITE_READONLY"):
+                self._engine.dispose()  # a connection stays read-only after the file has ceased to be
+            cause = next((text for prefix, text in _CAUSES.items() if code.startswith(prefix)), None)
+            if cause is None:
+                raise
+            raise ProofdeskError(f"{self.location}: {cause}.") from error
 
 
-def explain(error: DBAPIError, place: str) -> ProofdeskError | None:
-    """The error as a user can act on it, or None if it is a fault of ours."""
-    code = getattr(error.orig, "sqlite_errorname", "")
-    cause = next((text for prefix, text in _CAUSES.items() if code.startswith(prefix)), None)
-    return ProofdeskError(f"{place}: {cause}.") if cause else None
+class NewSqliteFile(SqliteFile):
+    """Thrown away unless it is finished, so it needs no journal. Its links are left unchecked."""
+
+    def __init__(self, path: Path, *, name: str, page_bytes: int) -> None:
+        super().__init__(path, name=name)
+        self._page_bytes = page_bytes
+
+    def _settings(self) -> tuple[str, tuple[str, ...]]:
+        return "mode=rwc", (f"page_size={self._page_bytes}", *_BUILDING)
+
+
+def _writable(path: Path) -> bool:
+    effective = os.access in os.supports_effective_ids
+    return all(os.access(each, os.W_OK, effective_ids=effective) for each in (path, path.parent))

@@ -1,6 +1,5 @@
 """Recognising a project, and bringing its schema up to date."""
 
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -8,11 +7,17 @@ from sqlalchemy import inspect, select, text
 
 from ..judge.errors import ProofdeskError
 from ..judge.ids import event_id, now_ms
+from .connections import SqliteFile
+from .queries import file_labels
 from .rows import Db
 from .tables import RECORD_TABLES
 from .tables.evidence import project
+from .tables.teams import file_label
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
+_MARKS = {"alembic_version", "judgment"}
+_REFUSE = """CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS
+$$ BEGIN RAISE EXCEPTION USING MESSAGE = 'rows of ' || TG_TABLE_NAME || ' never change'; END $$"""
 
 
 def revisions() -> list[str]:
@@ -36,19 +41,25 @@ def check_file(path: Path, *, create: bool) -> None:
         except OSError as error:
             raise ProofdeskError(f"Cannot create {path}: {error.strerror}.") from error
         return
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as connection:
-            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-    except sqlite3.Error:
-        return  # opening it properly fails the same way, and explains why
-    if tables and not {"alembic_version", "judgment"} <= tables:
-        raise ProofdeskError(f"{path} is a database of another program, not a Proofdesk project.")
+    with closing(SqliteFile(path, read_only=True)) as file, file.transaction(write=False) as db:
+        label = file_labels.read(db) if stored_revision(db, str(path)) and _has_label(db) else None
+    if label and label.kind == "work":
+        raise ProofdeskError(
+            f"{path} is the work that {label.rater_name} sent back. Open the study, and merge this into it."
+        )
+
+
+def _has_label(db: Db) -> bool:
+    return inspect(db).has_table(file_label.name)
 
 
 def stored_revision(db: Db, place: str) -> str | None:
     """None for an empty database. A project from a newer Proofdesk is refused."""
-    if not inspect(db).has_table("alembic_version"):
+    tables = set(inspect(db).get_table_names())
+    if not tables:
         return None
+    if not tables >= _MARKS:
+        raise ProofdeskError(f"{place} is a database of another program, not a Proofdesk project.")
     revision = str(db.scalar(text("SELECT version_num FROM alembic_version")))
     if revision not in revisions():
         raise ProofdeskError(
@@ -58,7 +69,8 @@ def stored_revision(db: Db, place: str) -> str | None:
     return revision
 
 
-def upgrade(db: Db) -> None:
+def upgrade(db: Db, *, identify: bool = True) -> None:
+    """Without `identify`, a new project gets no id, so that it can be given that of the one it copies."""
     from alembic import command
     from alembic.config import Config
 
@@ -66,13 +78,22 @@ def upgrade(db: Db) -> None:
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
     _forbid_changes(db)
-    if db.scalar(select(project.c.id)) is None:
+    if identify and db.scalar(select(project.c.id)) is None:
         db.execute(project.insert().values(id=event_id(), created_ms=now_ms()))
 
 
 def _forbid_changes(db: Db) -> None:
     """Run after every migration, because altering a table on SQLite drops its triggers."""
-    for table in (project, *RECORD_TABLES.values()):
+    tables = (project, *RECORD_TABLES.values())
+    if db.dialect.name == "postgresql":
+        db.exec_driver_sql(_REFUSE)
+        for table in tables:
+            db.exec_driver_sql(
+                f"CREATE OR REPLACE TRIGGER {table.name}_no_change BEFORE UPDATE OR DELETE OR TRUNCATE "
+                f'ON "{table.name}" EXECUTE FUNCTION refuse_change()'
+            )
+        return
+    for table in tables:
         for change in ("UPDATE", "DELETE"):
             db.exec_driver_sql(
                 f"CREATE TRIGGER IF NOT EXISTS {table.name}_no_{change.lower()} BEFORE {change} "
