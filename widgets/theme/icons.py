@@ -1,4 +1,4 @@
-"""One icon set: Phosphor, through QtAwesome. An icon takes its colour from the theme whenever it is painted."""
+"""One icon set: Phosphor, through QtAwesome. An icon takes the theme's colour each time it is painted."""
 
 import qtawesome
 from PySide6.QtCore import QPoint, QRect, QSize, Qt

@@ -1,0 +1,36 @@
+"""Putting a protocol in force."""
+
+from pathlib import Path
+
+from ..judge.errors import ProofdeskError
+from ..judge.protocol import Protocol
+from ..storage.queries import levels, protocols
+from ..storage.rows import append
+from ..storage.store import Store
+
+
+def use_protocol(store: Store, benchmark: str, protocol: Protocol) -> bool:
+    """Ask `protocol`'s questions of the benchmark's items, adding items for levels that had none.
+
+    Answers to questions that it rewords or drops are kept. False if nothing changed.
+    """
+    with store.write() as db:
+        changed = protocols.put_in_force(db, benchmark, protocol)
+        asked = {question.per for question in protocol.questions.values()}
+        new = [item for level in asked if level for item in levels.missing_items(db, benchmark, level)]
+        append(db, new)
+    return changed or bool(new)
+
+
+def read_protocol(path: Path) -> Protocol:
+    try:
+        data = path.read_bytes()
+        source = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
+    except OSError as error:
+        raise ProofdeskError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ProofdeskError(
+            f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+        ) from error
+    return Protocol.parse(source, origin=str(path))

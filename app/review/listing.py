@@ -1,0 +1,140 @@
+"""The items table: which items match a filter, and what to say of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...judge.evidence import item_title
+from ...judge.facts import NAME, NOT_RUN, SITE
+from ...judge.judgments import Judgment, Rater
+from ...judge.questions import VERDICTS, Label, Question
+from ...judge.records import Attempt, Check, Item, Task, Turn
+from ...storage.queries import evidence, facts, items, judgments, protocols, rulings
+from ...storage.rows import Db, get_many
+from .route import needs
+
+STATES = ("Open", "Done", "Draft", "Flagged", "Cannot judge", *reversed(VERDICTS))
+"""What the rater has done with an item."""
+OPEN_EYED_STATES = ("People disagree", "Any raters disagree")
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    text: str = ""
+    state: str = ""
+    category: str = ""
+    system_id: str = ""
+    blind: bool = True
+    """When False, rows name the system and others' answers, and others' flags count."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    item_ids: list[str]
+    total: int
+    done: set[str]
+    drafts: set[str]
+    flags: set[str]
+    excluded: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    item_id: str
+    title: str
+    instruction: str
+    category: str
+    evidence: str
+    picture_id: str | None
+    answer: Label | None
+    """The rater's own, to the first question that they answered."""
+    system: str = ""
+    others: str = ""
+
+
+def find(db: Db, rater: Rater, wanted: Filter) -> Listing:
+    kinds = needs(db)
+    every = items.search(db, list(kinds))
+    found = every
+    system_id = "" if wanted.blind else wanted.system_id
+    if wanted.text.strip() or wanted.category or system_id:
+        found = items.search(
+            db, list(kinds), words=wanted.text.split(), category=wanted.category, system_id=system_id
+        )
+    flags = items.flagged(db, rater.id if wanted.blind else None)
+    done, drafts = items.done(db, rater.id, kinds), items.drafted(db, rater.id)
+    if wanted.state == "Open":
+        found = [each for each in found if each not in done]
+    elif wanted.state:
+        known = {"Done": done, "Draft": drafts, "Flagged": flags}.get(wanted.state)
+        matching = _in_state(db, rater, wanted.state) if known is None else known
+        found = [each for each in found if each in matching]
+    return Listing(found, len(every), done, drafts, flags, rulings.excluded_items(db))
+
+
+def rows(db: Db, rater: Rater, item_ids: Sequence[str], *, blind: bool) -> list[Row]:
+    found = get_many(db, Item, item_ids)
+    tasks = get_many(db, Task, (each.task_id for each in found.values()))
+    checks = get_many(db, Check, (each.check_id for each in found.values()))
+    turns = get_many(db, Turn, (each.turn_id for each in found.values()))
+    attempts = get_many(db, Attempt, (each.attempt_id for each in found.values()))
+    tracks, sites = items.tracks(db, attempts), facts.values(db, SITE, attempts)
+    not_run = facts.values(db, NOT_RUN, item_ids)
+    names = {} if blind else facts.values(db, NAME, (each.system_id for each in attempts.values()))
+    others = {} if blind else {each.id: each.name for each in judgments.raters(db) if each.id != rater.id}
+    said = _answers(db, found, rater.id if blind else None)
+
+    def row(item: Item) -> Row:
+        task, check, turn = (
+            tasks[item.task_id],
+            checks.get(item.check_id or ""),
+            turns.get(item.turn_id or ""),
+        )
+        track = tracks.get((item.attempt_id, item.check_id), items.Track(0, None))
+        site_id = sites.get(item.attempt_id or "")
+        picture_id = turn.screenshot_id if turn else track.screenshot_id
+        if site_id and not picture_id:
+            picture_id = next((capture.image_id for capture in evidence.captures(db, site_id)), None)
+        has = (track.length and f"{track.length} turn{'s' * (track.length > 1)}", site_id and "live page")
+        answers = said.get(item.id, {})
+        attempt = attempts.get(item.attempt_id or "")
+        return Row(
+            item.id,
+            item_title(task, check, turn),
+            (check or task).instruction,
+            (check or task).category,
+            ", ".join(part for part in has if part) or not_run.get(item.id, "none"),
+            picture_id,
+            answers.get(rater.id),
+            names.get(attempt.system_id or "", "") if attempt else "",
+            ", ".join(f"{name}: {answers[other]}" for other, name in others.items() if other in answers),
+        )
+
+    return [row(found[each]) for each in item_ids]
+
+
+def _answers(db: Db, found: dict[str, Item], rater_id: str | None) -> dict[str, dict[str, Label]]:
+    """By item and rater id: the answer to the first graded question that has one."""
+    graded = [q.id for q in _graded_questions(db)]
+    current: list[Judgment] = [
+        each
+        for each in judgments.current(db, found, rater_id=rater_id).values()
+        if each.question_id in graded and each.trial == 0 and each.status in ("answered", "abstained")
+    ]
+    said: dict[str, dict[str, Label]] = {}
+    for each in sorted(current, key=lambda each: graded.index(each.question_id)):
+        value = "Cannot judge" if each.value is None else each.value
+        said.setdefault(each.item_id, {}).setdefault(each.rater_id, value)
+    return said
+
+
+def _in_state(db: Db, rater: Rater, state: str) -> set[str]:
+    if state in OPEN_EYED_STATES:
+        graded = (question.id for question in _graded_questions(db))
+        return items.disputed(db, graded, with_models=state != "People disagree")
+    return items.abstained(db, rater.id) if state == "Cannot judge" else items.answered(db, rater.id, state)
+
+
+def _graded_questions(db: Db) -> list[Question]:
+    return [
+        q for protocol in protocols.in_force(db).values() for q in protocol.questions.values() if q.labels
+    ]

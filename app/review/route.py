@@ -1,0 +1,72 @@
+"""A queue worked out for one person: its items in order, and which of them are done."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import get_args
+
+from ...judge.errors import ProofdeskError
+from ...judge.judgments import Rater
+from ...judge.records import Level
+from ...judge.teamwork import Assignment
+from ...storage.queries import assignments, items, protocols, rulings
+from ...storage.rows import Db
+from .answers import Circumstances
+from .draft import needed
+from .queue import Queue
+from .sheet import asked
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    queue: Queue
+    item_ids: list[str]
+    done: set[str]
+    assigned: Mapping[str, Assignment]
+
+    def first_open(self) -> int | None:
+        return next(self._open(range(len(self.item_ids))), None)
+
+    def after(self, index: int) -> int | None:
+        """Where submitting leads. Hand-picked items are all visited, done or not; otherwise only open ones."""
+        if self.queue.selection == "picked" and index + 1 < len(self.item_ids):
+            return index + 1
+        return next(self._open(chain(range(index + 1, len(self.item_ids)), range(index))), None)
+
+    def circumstances(self, item_id: str, *, blind: bool, duration_ms: int) -> Circumstances:
+        queue = self.queue
+        why = self.assigned.get(item_id) or queue
+        return Circumstances(
+            blind and queue.blind, why.selection, why.probability, queue.stratum, duration_ms
+        )
+
+    def _open(self, indexes: Iterator[int] | range) -> Iterator[int]:
+        return (index for index in indexes if self.item_ids[index] not in self.done)
+
+
+def plan_route(db: Db, rater: Rater, queue: Queue) -> Route:
+    """Items that nothing is asked of, and test cases ruled faulty, are left out."""
+    wanted = needs(db, queue.question)
+    mine = assignments.queue(db, rater.id) if queue.item_ids is None else None
+    assigned = {each.item_id: each for each in mine or ()}
+    chosen = queue.item_ids if mine is None else tuple(assigned)
+    item_ids = items.of_kinds(db, list(wanted), among=chosen)
+    if excluded := rulings.excluded_items(db):
+        item_ids = [each for each in item_ids if each not in excluded]
+    return Route(queue, item_ids, items.done(db, rater.id, wanted).intersection(item_ids), assigned)
+
+
+def needs(db: Db, only: str | None = None) -> items.Needs:
+    in_force = protocols.in_force(db)
+    wanted = {
+        (benchmark, level): [question.id for question in needed(questions)]
+        for benchmark, protocol in in_force.items()
+        for level in get_args(Level)
+        if (questions := asked(protocol, level, only))
+    }
+    if only and not wanted:
+        names = sorted({name for protocol in in_force.values() for name in protocol.questions})
+        raise ProofdeskError(
+            f"This project has no question “{only}”. It has: {', '.join(names) or 'none yet'}."
+        )
+    return wanted

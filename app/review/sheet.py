@@ -1,0 +1,57 @@
+"""One item as one person has it before them."""
+
+from dataclasses import dataclass
+
+from ...judge.evidence import Evidence
+from ...judge.facts import FLAG, REVEALED
+from ...judge.judgments import Cell, Rater
+from ...judge.protocol import Protocol
+from ...judge.questions import Question
+from ...judge.records import Level
+from ...storage.queries import evidence, facts, judgments, protocols, workspace
+from ...storage.rows import Db
+from .draft import Draft, needed
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    evidence: Evidence
+    protocol: Protocol
+    questions: tuple[Question, ...]
+    """Those being asked now."""
+    saved: Draft
+    draft: Draft
+    """Equal to `saved` unless there are changes that have not been submitted."""
+    done: bool
+    flagged: bool
+    revealed: bool
+
+    @property
+    def item_id(self) -> str:
+        return self.evidence.item.id
+
+
+def load_sheet(db: Db, rater: Rater, item_id: str, *, only: str | None = None) -> Sheet:
+    shown = evidence.of_item(db, item_id)
+    protocol = protocols.in_force(db)[shown.item.benchmark]
+    every = protocol.asks(shown.item.level)
+    current = judgments.current(db, [item_id], rater_id=rater.id)
+    given = [(q, mine) for q in every if (mine := current.get(Cell(item_id, q.id, rater.id)))]
+    saved = Draft.of_judgments(given)
+    kept = workspace.draft(db, rater.id, item_id)
+    questions = asked(protocol, shown.item.level, only)
+    settled = {question.name for question, mine in given if mine.status in ("answered", "abstained")}
+    return Sheet(
+        shown,
+        protocol,
+        questions,
+        saved,
+        draft=Draft(**kept).fitted_to(every) if kept else saved,
+        done=all(question.name in settled for question in needed(questions)),
+        flagged=bool(facts.value(db, item_id, FLAG, owner=rater.id)),
+        revealed=bool(facts.value(db, item_id, REVEALED, owner=rater.id)),
+    )
+
+
+def asked(protocol: Protocol, level: Level, only: str | None) -> tuple[Question, ...]:
+    return tuple(question for question in protocol.asks(level) if only in (None, question.name))

@@ -1,0 +1,141 @@
+"""Finding items. Nothing here reads a picture, so it stays quick on a project of any size."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Select, and_, false, func, or_, select, union
+
+from ...judge.facts import FLAG
+from ...judge.records import Level
+from ..rows import Db, batches
+from ..tables.answers import judgment, rater
+from ..tables.evidence import attempt, check, fact, item, task, turn
+from ..tables.workspace import draft
+from . import facts, judgments
+
+Kind = tuple[str, Level]
+"""A benchmark and a level, which together decide an item's questions."""
+Needs = Mapping[Kind, Sequence[str]]
+"""The ids of the questions that must be answered for an item of each kind to be done."""
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """An item's turns at a glance."""
+
+    length: int
+    screenshot_id: str | None
+    """The last one."""
+
+
+def of_kinds(db: Db, kinds: Sequence[Kind], *, among: Sequence[str] | None = None) -> list[str]:
+    """In the project's order, or in that of `among`."""
+    if among is None:
+        return search(db, kinds)
+    query = select(item.c.id, item.c.benchmark, item.c.level)
+    rows = (row for some in batches(among) for row in db.execute(query.where(item.c.id.in_(some))))
+    found = {item_id for item_id, benchmark, level in rows if (benchmark, level) in kinds}
+    return [each for each in dict.fromkeys(among) if each in found]
+
+
+def search(
+    db: Db, kinds: Sequence[Kind], *, words: Sequence[str] = (), category: str = "", system_id: str = ""
+) -> list[str]:
+    """Items, in the project's order, whose task or test holds every one of `words`."""
+    # Joined into one value so that the planner walks the index that has the order, and sorts nothing.
+    kind = (item.c.level + ":" + item.c.benchmark).in_([f"{level}:{benchmark}" for benchmark, level in kinds])
+    query = select(item.c.id).where(kind).order_by(item.c.sort_key, item.c.id)
+    for word in words:
+        in_task = _holds(word, task.c.key, task.c.instruction)
+        query = query.where(_of_task_or_check(in_task, _holds(word, check.c.instruction, check.c.expected)))
+    if category:
+        query = query.where(_of_task_or_check(task.c.category == category, check.c.category == category))
+    if system_id:
+        query = query.where(
+            item.c.attempt_id.in_(select(attempt.c.id).where(attempt.c.system_id == system_id))
+        )
+    return list(db.scalars(query).all())
+
+
+def done(db: Db, rater_id: str, needs: Needs) -> set[str]:
+    """Items that the rater has answered, or said that they cannot judge."""
+    found: set[str] = set()
+    for (benchmark, level), question_ids in needs.items():
+        of_kind = select(item.c.id).where(item.c.benchmark == benchmark, item.c.level == level)
+        if db.scalar(of_kind.limit(1)) is None:
+            continue
+        kind = select(item.c.level + ":" + item.c.benchmark).where(item.c.id == judgment.c.item_id)
+        query = _mine(rater_id).where(
+            judgment.c.question_id.in_(question_ids),
+            judgment.c.status.in_(("answered", "abstained")),
+            kind.scalar_subquery() == f"{level}:{benchmark}",
+        )
+        found.update(
+            db.scalars(query.group_by(judgment.c.item_id).having(func.count() == len(question_ids))).all()
+        )
+    return found
+
+
+def answered(db: Db, rater_id: str, value: object) -> set[str]:
+    return set(db.scalars(_mine(rater_id).where(judgment.c.value == value)))
+
+
+def abstained(db: Db, rater_id: str) -> set[str]:
+    return set(db.scalars(_mine(rater_id).where(judgment.c.status == "abstained")))
+
+
+def disputed(db: Db, question_ids: Iterable[str], *, with_models: bool) -> set[str]:
+    """Items on which two raters' current answers to one of these questions differ."""
+    query = select(judgment.c.item_id).where(
+        judgment.c.question_id.in_(list(question_ids)), judgment.c.status == "answered", judgments.CURRENT
+    )
+    if not with_models:
+        query = query.where(judgment.c.rater_id.in_(select(rater.c.id).where(rater.c.kind == "human")))
+    query = query.group_by(judgment.c.item_id, judgment.c.question_id)
+    return set(db.scalars(query.having(func.min(judgment.c.value) != func.max(judgment.c.value))))
+
+
+def drafted(db: Db, rater_id: str) -> set[str]:
+    return set(db.scalars(select(draft.c.item_id).where(draft.c.rater_id == rater_id)))
+
+
+def flagged(db: Db, rater_id: str | None) -> set[str]:
+    """By this rater, or by anyone."""
+    query = select(fact.c.subject, fact.c.value).where(fact.c.key == FLAG.name, facts.CURRENT)
+    if rater_id:
+        query = query.where(fact.c.owner == rater_id)
+    return {subject for subject, raised in db.execute(query) if raised}
+
+
+def categories(db: Db) -> list[str]:
+    return sorted(filter(None, db.scalars(union(select(task.c.category), select(check.c.category)))))
+
+
+def tracks(db: Db, attempt_ids: Iterable[str | None]) -> dict[tuple[str | None, str | None], Track]:
+    """By attempt and check."""
+    found: dict[tuple[str | None, str | None], Track] = {}
+    query = select(turn.c.attempt_id, turn.c.check_id, turn.c.screenshot_id).order_by(turn.c.position)
+    for some in batches(attempt_ids):
+        for attempt_id, check_id, screenshot_id in db.execute(query.where(turn.c.attempt_id.in_(some))):
+            so_far = found.get((attempt_id, check_id), Track(0, None))
+            found[attempt_id, check_id] = Track(so_far.length + 1, screenshot_id or so_far.screenshot_id)
+    return found
+
+
+def _mine(rater_id: str) -> Select[str]:
+    return select(judgment.c.item_id).where(judgment.c.rater_id == rater_id, judgments.CURRENT)
+
+
+def _of_task_or_check(of_task: ColumnElement[bool], of_check: ColumnElement[bool]) -> ColumnElement[bool]:
+    return or_(
+        item.c.task_id.in_(select(task.c.id).where(of_task)),
+        and_(item.c.check_id.is_not(None), item.c.check_id.in_(select(check.c.id).where(of_check))),
+    )
+
+
+def _holds(word: str, *columns: ColumnElement[str]) -> ColumnElement[bool]:
+    # SQLite ignores the case of ASCII letters only, so other words are also tried in their usual spellings.
+    spellings = {word} if word.isascii() else {word, word.lower(), word.capitalize(), word.upper()}
+    return or_(
+        false(), *(column.icontains(each, autoescape=True) for column in columns for each in spellings)
+    )
