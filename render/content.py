@@ -50,6 +50,9 @@ class Backend(Protocol):
     @property
     def entry(self) -> str: ...
 
+    def restart(self) -> None:
+        """The page is about to start afresh."""
+
     def respond(self, request: Request) -> Response: ...
 
 

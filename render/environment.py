@@ -11,7 +11,12 @@ _OFFLINE_FLAGS = (
     '--host-resolver-rules="MAP * ~NOTFOUND"',
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_DRAWING_FLAGS = ("--disable-gpu", "--disable-lcd-text", "--force-color-profile=srgb")
+_DRAWING_FLAGS = (
+    "--disable-gpu",
+    "--disable-lcd-text",
+    "--force-color-profile=srgb",
+    "--allow-pre-commit-input",  # or a click that comes before a page's first frame is dropped
+)
 
 
 def prepare_engine(*, flags: Sequence[str] = ()) -> None:

@@ -57,6 +57,7 @@ class Gateway(QWebEngineUrlSchemeHandler):
         """Start serving `source`, and return the address of its first page."""
         self._source, self._host, self.requests = source, host, 0
         if not isinstance(source, Site):
+            source.restart()
             return self.address(source.entry)
         self._cdn = {_cdn_key(QUrl(name)): data for name, data in source.files.items() if "://" in name}
         # A router expects its home page at "/", and would find no route for "/index.html".
@@ -135,7 +136,7 @@ class Gateway(QWebEngineUrlSchemeHandler):
         # status travels in a header, from which page.js restores it for fetch and XMLHttpRequest.
         headers = {**response.headers, _STATUS_HEADER: str(response.status)}
         job.setAdditionalResponseHeaders(
-            {QByteArray(name.encode()): QByteArray(value.encode()) for name, value in headers.items()}
+            {QByteArray(name.encode()): [QByteArray(value.encode())] for name, value in headers.items()}
         )
         body = QBuffer(job)
         body.setData(response.body)

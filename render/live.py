@@ -26,7 +26,7 @@ _REACTION_MS = 100
 
 
 class LivePage(QWidget):
-    """Shows the page at the top centre, at exactly its viewport. Signals' texts are the page's: not markup."""
+    """Shows a page at its top centre. Show its signals' texts as plain text."""
 
     loaded = Signal()
     """Once for each `show_site`, `reset` or `replay`."""
@@ -56,6 +56,7 @@ class LivePage(QWidget):
         self._replay: Flow[tuple[int, str]] | None = None
         self._trace: tuple[Action, ...] | None = None
         self._unanswered_pings = 0
+        self._is_muted = False
 
         self._message = QLabel(self, alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         self._overlay = TargetOverlay(self)
@@ -72,6 +73,7 @@ class LivePage(QWidget):
         self.source, self.viewport = site, viewport
         tab = self._tab = Tab(self)
         tab.sandbox.prompt_answer = self._prompt_answer
+        tab.sandbox.setAudioMuted(self._is_muted)
         tab.ready.connect(self._on_ready)
         tab.crashed.connect(self._on_crash)
         tab.told.connect(self._on_told)
@@ -114,6 +116,11 @@ class LivePage(QWidget):
         self._prompt_answer = text
         if self._tab:
             self._tab.sandbox.prompt_answer = text
+
+    def set_muted(self, muted: bool) -> None:
+        self._is_muted = muted
+        if self._tab:
+            self._tab.sandbox.setAudioMuted(muted)
 
     def focus_page(self) -> None:
         self._keyboard.give()

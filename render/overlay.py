@@ -1,4 +1,4 @@
-"""Draws an action's target over a live page, outside its DOM, so that the page can neither see nor hide it."""
+"""Draws an action's target over a live page, outside its DOM, where the page cannot see or hide it."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen

@@ -17,7 +17,7 @@ probe.notePinned = () => {
 
 function ownText(element) {
   const texts = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
-  return squeeze(texts.map((node) => node.data).join(" ")).slice(0, 200).toWellFormed();
+  return squeeze(texts.map((node) => node.data).join("")).slice(0, 200).toWellFormed();
 }
 
 /** Where `element` is in the picture: of the whole page after a tour, or else of the screen. */

@@ -1,0 +1,1 @@
+"""Capturing sites, and giving them what they need to run offline."""

@@ -1,0 +1,88 @@
+"""Captures pages on disk into a folder of PNG files."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...judge.errors import ProofdeskError
+from ...judge.imaging.shots import CaptureFailure, Conditions, Report, Shot
+from ...judge.pages import Viewport
+from ...judge.progress import Progress, no_progress
+from ...render.client import CapturePool, CaptureRequest
+from ...storage.formats.sites import read_site
+
+_READ_AHEAD = 16
+
+
+@dataclass(frozen=True, slots=True)
+class SavedCapture:
+    image: Path
+    width_px: int
+    height_px: int
+    conditions: Conditions
+    report: Report
+
+
+def capture_files(
+    pages: Sequence[Path],
+    out: Path,
+    *,
+    viewport: Viewport,
+    workers: int | None = None,
+    deadline_s: float = 30,
+    progress: Progress = no_progress,
+) -> list[SavedCapture | CaptureFailure]:
+    """One result for each page, in order. A page that fails does not stop the others."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ProofdeskError(f"The folder {out} cannot be made: {error.strerror}") from error
+    images = [out / name for name in _image_names(pages)]
+    results: list[SavedCapture | CaptureFailure] = []
+    with CapturePool(workers=workers) as pool:
+        started: dict[int, Future[Shot | CaptureFailure] | CaptureFailure] = {}
+        for index, image in enumerate(images):
+            progress(index, len(pages))
+            for ahead in range(index + len(started), min(index + _READ_AHEAD, len(pages))):
+                started[ahead] = _start(pool, pages[ahead], viewport, deadline_s)
+            job = started.pop(index)
+            shot = job.result() if isinstance(job, Future) else job
+            results.append(_save(shot, image) if isinstance(shot, Shot) else shot)
+    return results
+
+
+def _start(
+    pool: CapturePool, page: Path, viewport: Viewport, deadline_s: float
+) -> Future[Shot | CaptureFailure] | CaptureFailure:
+    try:
+        site = read_site(page)
+    except ProofdeskError as error:
+        return CaptureFailure(str(error))
+    return pool.submit(CaptureRequest(site, viewport, deadline_s=deadline_s))
+
+
+def _save(shot: Shot, image: Path) -> SavedCapture:
+    partial = image.with_name(f".{image.name}.part")
+    try:
+        partial.write_bytes(shot.picture.png())
+        partial.replace(image)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise ProofdeskError(f"{image} cannot be written: {error.strerror}") from error
+    return SavedCapture(image, shot.picture.width_px, shot.picture.height_px, shot.conditions, shot.report)
+
+
+def _image_names(pages: Sequence[Path]) -> list[str]:
+    """After the file, or its folder if it is an index; numbered where two would clash."""
+    names: dict[str, str] = {}
+    for page in map(Path.resolve, pages):
+        stem = page.name if page.is_dir() else page.parent.name if page.stem == "index" else page.stem
+        stem = re.sub(r'[<>:"\\|?*]', "_", stem)[:60] or "page"
+        name, number = stem, 1
+        while name.casefold() in names:
+            number += 1
+            name = f"{stem}-{number}"
+        names[name.casefold()] = f"{name}.png"
+    return list(names.values())
