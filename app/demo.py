@@ -1,10 +1,67 @@
 """The sample study: four sites by three made-up systems, with synthetic answers."""
 
 import shutil
+import tempfile
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
+from platformdirs import user_data_path
+
+from ..judge.errors import ProofdeskError
+from ..judge.facts import NOTICE
 from ..resources import resource_path, resource_text
+from ..storage.queries import facts
+from ..storage.store import Store
+from .project import Project
+
+SYNTHETIC = "A demo: the systems, judges and sample raters are made up, and their answers are synthetic."
+
+
+def demo_project(*, fresh: bool = False) -> Path:
+    """The demo in the user's data folder, built if it is absent. `fresh` discards the answers given in it."""
+    path = user_data_path("proofdesk", appauthor=False) / "demo.proofdesk"
+    if path.exists() and not fresh:
+        return path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="building-", dir=path.parent) as scratch:
+            built = _build(Path(scratch))
+            if fresh or not path.exists():
+                _replace(path, built)
+    except OSError as error:
+        raise ProofdeskError(f"The demo cannot be written to {path.parent}: {error.strerror}.") from error
+    return path
+
+
+def _build(scratch: Path) -> Path:
+    run, path = scratch / "run", scratch / "demo.proofdesk"
+    write_sites(run / "sites")
+    recorded = resource_path("demo", "run")
+    (run / "screenshots").mkdir()
+    # Not copytree, which would carry over the permissions of a read-only installation.
+    for file in recorded.rglob("*.*"):
+        shutil.copyfile(file, run / file.relative_to(recorded))
+    shutil.copyfile(resource_path("demo", "protocol.toml"), run / "protocol.toml")
+    with closing(Store.open(path, create=True)) as store:
+        project = Project(store)
+        project.import_(run / "attempts.jsonl")
+        project.import_(run / "synthetic-labels.csv")
+        project_id = store.project_id()
+        with store.write() as db:
+            facts.revise(db, project_id, NOTICE, SYNTHETIC)
+    return path
+
+
+def _replace(path: Path, built: Path) -> None:
+    log = Path(f"{path}-wal")
+    try:
+        Store.open(path).close()  # the last to close a project removes its log
+    except ProofdeskError:
+        log.unlink(missing_ok=True)  # absent or damaged; SQLite would apply its log to the new file
+    if log.exists():
+        raise ProofdeskError(f"The demo, {path}, is open in another window. Close that, and try again.")
+    built.replace(path)
 
 
 def write_sites(folder: Path) -> None:

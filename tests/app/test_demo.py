@@ -1,0 +1,92 @@
+import json
+
+import pytest
+
+from proofdesk import open_project
+from proofdesk.app import demo
+from proofdesk.judge.errors import ProofdeskError
+from proofdesk.resources import resource_path, resource_text
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    folder = tmp_path / "user data"
+    monkeypatch.setattr(demo, "user_data_path", lambda *_, **__: folder)
+    return folder
+
+
+def attempts():
+    return [json.loads(line) for line in resource_text("demo", "run", "attempts.jsonl").splitlines()]
+
+
+def turns():
+    tracks = (track for attempt in attempts() for track in (attempt, *attempt["checks"]))
+    return [turn for track in tracks for turn in track.get("turns", ())]
+
+
+def judgments(path):
+    with open_project(path) as project:
+        return project.status()["judgments"]
+
+
+def add_an_answer(path, tmp_path):
+    (tmp_path / "mine.csv").write_text("item,rater,value\n1-night-trains_0|synthetic-large,newcomer,YES\n")
+    with open_project(path) as project:
+        project.import_(tmp_path / "mine.csv")
+
+
+def test_every_recorded_turn_and_answer_reaches_the_project(data_folder):
+    path = demo.demo_project()
+    assert list(data_folder.iterdir()) == [path]
+    answers = resource_text("demo", "run", "synthetic-labels.csv").splitlines()[1:]
+    with open_project(path) as project:
+        assert project.status() == {
+            "tasks": 4,
+            "systems": 3,
+            "attempts": 12,
+            "turns": len(turns()),
+            "items": 48,
+            "judgments": len(answers),
+        }
+    assert all(answer.split(",")[2].startswith("synthetic-") for answer in answers)
+
+
+def test_the_screenshots_that_ship_are_those_that_turns_show():
+    shipped = {f"screenshots/{path.name}" for path in resource_path("demo", "run", "screenshots").iterdir()}
+    assert shipped == {turn["screenshot"] for turn in turns() if "screenshot" in turn}
+
+
+def test_a_newcomers_answers_stay_until_they_ask_for_a_fresh_demo(tmp_path):
+    path = demo.demo_project()
+    samples = judgments(path)
+    add_an_answer(path, tmp_path)
+    assert judgments(demo.demo_project()) == samples + 1
+    assert judgments(demo.demo_project(fresh=True)) == samples
+
+
+def test_a_demo_that_is_open_is_not_replaced(tmp_path):
+    path = demo.demo_project()
+    with open_project(path), pytest.raises(ProofdeskError, match="open in another window"):
+        demo.demo_project(fresh=True)
+
+
+def test_a_fresh_demo_replaces_a_damaged_one(data_folder):
+    data_folder.mkdir()
+    (data_folder / "demo.proofdesk").write_text("not a project")
+    assert judgments(demo.demo_project(fresh=True)) > 0
+
+
+def test_an_interrupted_build_leaves_nothing(data_folder, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(demo.facts, "revise", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        demo.demo_project()
+    assert list(data_folder.iterdir()) == []
+
+
+def test_a_data_folder_that_cannot_be_made_is_explained(data_folder):
+    data_folder.write_text("a file is in the way")
+    with pytest.raises(ProofdeskError, match=r"The demo cannot be written to .*user data"):
+        demo.demo_project()
