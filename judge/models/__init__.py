@@ -1,0 +1,1 @@
+"""Talking to vision models: what is sent, how each provider wants it, and how a reply is read."""

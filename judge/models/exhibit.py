@@ -1,0 +1,147 @@
+"""One attempt's evidence, laid out for a model, with a record of whatever did not fit."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ..assets import Asset
+from ..errors import ProofdeskError
+from ..evidence import Evidence
+from ..records import Turn
+from .chat import Part
+from .pictures import Screenshot, View, ends
+from .settings import JudgeSettings
+
+MAX_TURNS = 60
+MAX_TURN_CHARACTERS = 2000
+MAX_REQUEST_BYTES = 11_000_000
+"""Of pictures, which base64 makes 15 MB."""
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """The evidence of an item, or of one attempt of a pair."""
+
+    evidence: Evidence
+    page_id: str | None
+    """The capture of its page, if that is to be shown."""
+    load: Callable[[str], Asset]
+
+
+@dataclass(slots=True)
+class Exhibit:
+    parts: list[Part] = field(default_factory=list)
+    views: list[View] = field(default_factory=list)
+    """The model knows each by its position, counted from 1."""
+    left_out: list[str] = field(default_factory=list)
+
+    def say(self, text: str) -> None:
+        if self.parts and isinstance(self.parts[-1], str):
+            self.parts[-1] += f"\n\n{text}"
+        else:
+            self.parts.append(text)
+
+    def show(self, view: View, what: str) -> None:
+        self.views.append(view)
+        size = f"{view.picture.width_px} x {view.picture.height_px} px"
+        self.say(f"Picture {len(self.views)} ({size}): {what}.")
+        self.parts.append(view.picture)
+
+    def omit(self, what: str) -> None:
+        self.left_out.append(what)
+        self.say(f"[Not shown: {what}]")
+
+    def add(self, side: Side, settings: JudgeSettings, *, share: float = 1) -> None:
+        """Lay out `side` in its `share` of the room.
+
+        Of too many turns or screenshots, the first and the last ones stay. The room that is then left goes to
+        tall screenshots, latest first; each is shown from the top down, after an overview of all of it.
+        """
+        turns = ends(side.evidence.turns, MAX_TURNS)
+        wanted = [turn.screenshot_id for turn in turns] + [side.page_id]
+        shots = _fit(wanted, side.load, settings, share)
+        skipped = len(side.evidence.turns) - len(turns)
+        for index, turn in enumerate(turns):
+            if index == 1 and skipped:
+                self.omit(f"turns 2 to {skipped + 1} of {len(side.evidence.turns)}")
+            number = turn.position + 1
+            if turn.details.get("screenshot_missing"):
+                self.omit(f"the screenshot of turn {number}, which is missing")
+            self._add_shot(shots.get(index), f"the screenshot of turn {number}", settings)
+            self._add_turn(turn)
+        self._add_shot(shots.get(len(turns)), "the page", settings)
+
+    def _add_turn(self, turn: Turn) -> None:
+        for what, text in (("reasoning", turn.reasoning), ("action", turn.words)):
+            if text.strip():
+                self.say(
+                    f"Turn {turn.position + 1}, the agent's {what}: {text[:MAX_TURN_CHARACTERS].strip()}"
+                )
+            if (over := len(text) - MAX_TURN_CHARACTERS) > 0:
+                self.omit(f"the last {over} characters of turn {turn.position + 1}'s {what}")
+
+    def _add_shot(self, fitted: "tuple[Screenshot, int] | str | None", name: str, s: JudgeSettings) -> None:
+        if fitted is None:
+            return
+        if isinstance(fitted, str):
+            self.omit(f"{name}, because {fitted}")
+            return
+        shot, room = fitted
+        tiles = shot.tiles(s.tile_width_px, s.tile_height_px)
+        if (scale := shot.scale(s.tile_width_px)) < 1:
+            self.left_out.append(f"detail of {name}, which was scaled to {scale:.0%}")
+        if len(tiles) > 1 and room > 1:
+            self.show(shot.overview(s.tile_width_px, s.tile_height_px), f"all of {name}, reduced")
+            room -= 1
+        for tile in tiles[:room]:
+            span = f", from y = {tile.region.y} to {tile.region.bottom} of {shot.height_px}"
+            self.show(tile, name + span * (len(tiles) > 1))
+        if room < len(tiles):
+            self.omit(f"{name} at full size from y = {tiles[room - 1].region.bottom} to {shot.height_px}")
+
+
+def _fit(
+    wanted: list[str | None], load: Callable[[str], Asset], settings: JudgeSettings, share: float
+) -> dict[int, tuple[Screenshot, int] | str]:
+    """By position in `wanted`: the screenshot and how many pictures it may take, or why it is left out."""
+    room, room_bytes = int(settings.max_pictures * share), MAX_REQUEST_BYTES * share
+    places = [(place, image_id) for place, image_id in enumerate(wanted) if image_id]
+    fitted: dict[int, tuple[Screenshot, int] | str] = {place: "there are too many" for place, _ in places}
+    kept: dict[int, Screenshot] = {}
+    for place, image_id in _by_importance(ends(places, room)):
+        try:
+            shot = Screenshot.of(load(image_id))
+        except ProofdeskError as error:
+            fitted[place] = str(error)
+            continue
+        room_bytes -= _bytes_per_tile(shot, settings)
+        if kept and room_bytes < 0:
+            fitted[place] = "the request would be too large"
+        else:
+            kept[place] = shot
+    room -= len(kept)
+    for place, shot in sorted(kept.items(), reverse=True):
+        tiles, each = _tile_count(shot, settings), _bytes_per_tile(shot, settings)
+        more = max(0, min(tiles if tiles > 1 else 0, room, int(room_bytes // each)))
+        room, room_bytes = room - more, room_bytes - more * each
+        fitted[place] = (shot, 1 + more)
+    return fitted
+
+
+def _by_importance(places: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The last, the first, then backwards from the end."""
+    yield from places[-1:]
+    yield from places[:-1][:1]
+    yield from reversed(places[1:-1])
+
+
+def _tile_count(shot: Screenshot, settings: JudgeSettings) -> int:
+    return len(shot.tiles(settings.tile_width_px, settings.tile_height_px))
+
+
+def _bytes_per_tile(shot: Screenshot, settings: JudgeSettings) -> float:
+    """An estimate that needs no decoding. A lossy file grows about fivefold when it is cut into PNGs."""
+    tiles = shot.tiles(settings.tile_width_px, settings.tile_height_px)
+    recoded = tiles[0].picture.id != shot.asset.id and shot.format != "PNG"
+    return min(
+        len(shot.asset.data) * (5 if recoded else 1) / len(tiles), 3.0 * shot.width_px * tiles[0].region.h
+    )

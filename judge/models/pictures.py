@@ -1,0 +1,110 @@
+"""Cutting a screenshot into pictures small enough that no provider shrinks them."""
+
+import io
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Self, TypeVar
+
+from PIL import Image
+
+from ..assets import Asset
+from ..errors import ProofdeskError
+from ..geometry import Rect
+from .chat import Picture
+
+T = TypeVar("T")
+OVERLAP_PX = 64
+MAX_PICTURE_BYTES = 3_500_000
+"""In base64 this stays under 5 MB, the lowest limit of any provider."""
+_UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A picture of the part `region` of the asset `image_id`."""
+
+    picture: Picture
+    image_id: str
+    region: Rect
+
+
+@dataclass(frozen=True, slots=True)
+class Screenshot:
+    asset: Asset
+    width_px: int
+    height_px: int
+    format: str | None
+
+    @classmethod
+    def of(cls, asset: Asset) -> Self:
+        """Reads only the header."""
+        try:
+            with _open(asset.data) as image:
+                return cls(asset, image.width, image.height, image.format)
+        except _UNREADABLE:
+            raise ProofdeskError("it is not a readable picture") from None
+
+    def scale(self, tile_width_px: int) -> float:
+        """Wide screenshots are scaled down, because a cut down the middle would break every line of text."""
+        return min(1.0, tile_width_px / self.width_px)
+
+    def tiles(self, width_px: int, height_px: int) -> list[View]:
+        """From the top down, overlapping a little. One that fits is sent byte for byte."""
+        scale = self.scale(width_px)
+        reach, overlap = math.floor(height_px / scale), math.ceil(OVERLAP_PX / scale)
+        count = max(1, math.ceil((self.height_px - overlap) / (reach - overlap)))
+        height = math.ceil((self.height_px + (count - 1) * overlap) / count)
+        tops = (min(index * (height - overlap), self.height_px - height) for index in range(count))
+        decoded = cache(self._decode)
+        return [self._view(top, height, scale, decoded) for top in tops]
+
+    def overview(self, width_px: int, height_px: int) -> View:
+        scale = min(self.scale(width_px), height_px / self.height_px)
+        return self._view(0, self.height_px, scale, self._decode)
+
+    def _view(self, top: int, height: int, scale: float, decoded: Callable[[], Image.Image]) -> View:
+        region, asset = Rect(0, top, self.width_px, height), self.asset
+        size = (max(_at_least(self.width_px), round(self.width_px * scale)), max(1, round(height * scale)))
+        untouched = size == (self.width_px, self.height_px) and len(asset.data) <= MAX_PICTURE_BYTES
+        if untouched and self.format == "PNG":
+            return View(Picture(asset.id, *size, "image/png", lambda: asset.data), asset.id, region)
+        if untouched and self.format == "JPEG":
+            return View(Picture(asset.id, *size, "image/jpeg", lambda: asset.data), asset.id, region)
+
+        @cache
+        def load() -> bytes:
+            part = decoded().crop((0, top, self.width_px, top + height))
+            out = io.BytesIO()
+            part.resize(size, Image.Resampling.LANCZOS).save(out, "PNG", compress_level=3)
+            return out.getvalue()
+
+        name = f"{asset.id}:{top}+{height}@{size[0]}x{size[1]}"
+        return View(Picture(name, *size, "image/png", load), asset.id, region)
+
+    def _decode(self) -> Image.Image:
+        try:
+            with _open(self.asset.data) as image:
+                if not image.has_transparency_data:
+                    return image.convert("RGB")
+                backdrop = Image.new("RGBA", image.size, "white")
+                return Image.alpha_composite(backdrop, image.convert("RGBA")).convert("RGB")
+        except _UNREADABLE as error:
+            raise ProofdeskError(f"A screenshot is damaged ({error}).") from None
+
+
+def ends(sequence: Sequence[T], room: int) -> list[T]:
+    """The first, and as many of the last as there is `room` for. With room for one, the last."""
+    if len(sequence) <= room:
+        return list(sequence)
+    return [*sequence[: int(room > 1)], *sequence[len(sequence) - max(1, room - 1) :]]
+
+
+def _at_least(width_px: int) -> int:
+    """Some servers refuse a picture narrower than one patch."""
+    return min(width_px, 32)
+
+
+def _open(data: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP"))

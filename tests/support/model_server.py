@@ -1,0 +1,175 @@
+"""A loopback model server that speaks all three dialects, and says what a test tells it to."""
+
+import base64
+import io
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from PIL import Image
+
+
+@dataclass
+class Raw:
+    """A response as it goes on the wire. With `status` None the connection is dropped."""
+
+    status: int | None
+    body: object = ""
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Asked:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def dialect(self):
+        return "gemini" if "contents" in self.body else "anthropic" if "/messages" in self.path else "openai"
+
+    @property
+    def schema(self):
+        return next((v for key, v in _walk(self.body) if key in ("schema", "responseJsonSchema")), None)
+
+    @property
+    def text(self):
+        said = (
+            v for key, v in _walk(self.body) if key in ("text", "content", "system") and isinstance(v, str)
+        )
+        return "\n".join(said)
+
+    @property
+    def pictures(self):
+        encoded = (v for key, v in _walk(self.body) if key in ("url", "data"))
+        return [Image.open(io.BytesIO(base64.b64decode(each.rpartition(",")[2]))) for each in encoded]
+
+
+def example(schema, pick=-1):
+    """A reply that fits `schema`, with the `pick`th value of every enumeration."""
+    if "enum" in schema:
+        return schema["enum"][pick]
+    if "properties" in schema:
+        return {name: example(inner, pick) for name, inner in schema["properties"].items()}
+    return {"string": "Because.", "array": [], "boolean": False}[schema["type"]]
+
+
+def success(dialect, text, stop=None, tokens=(1000, 50)):
+    sent, received = tokens
+    if dialect == "anthropic":
+        usage = {"input_tokens": sent, "output_tokens": received}
+        content = [{"type": "text", "text": text}]
+        return {"model": "served", "content": content, "stop_reason": stop or "end_turn", "usage": usage}
+    if dialect == "gemini":
+        candidate = {"content": {"parts": [{"text": text}]}, "finishReason": stop or "STOP"}
+        usage = {"promptTokenCount": sent, "candidatesTokenCount": received}
+        return {"modelVersion": "served", "candidates": [candidate], "usageMetadata": usage}
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": stop or "stop"}
+    return {
+        "model": "served",
+        "choices": [choice],
+        "usage": {"prompt_tokens": sent, "completion_tokens": received},
+    }
+
+
+class ModelServer(ThreadingHTTPServer):
+    """`reply(asked)` returns the model's text, a dict for it to say as JSON, or a `Raw`."""
+
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.reply = lambda asked: example(asked.schema)
+        self.models = Raw(200, {"data": [{"id": "m"}], "models": [{"name": "models/m"}]})
+        self.asked, self.listings = [], []
+        self.released = threading.Event()
+        self._arrived = threading.Condition()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def script(self, *replies):
+        """These in turn, and then the usual reply."""
+        queue, usual = list(replies), self.reply
+        self.reply = lambda asked: queue.pop(0) if queue else usual(asked)
+
+    def hold_after(self, count):
+        """Later requests hang until `released` is set."""
+        usual = self.reply
+
+        def reply(asked):
+            if not any(asked is each for each in self.asked[:count]):
+                self.released.wait()
+            return usual(asked)
+
+        self.reply = reply
+
+    def wait_for(self, count):
+        with self._arrived:
+            assert self._arrived.wait_for(lambda: len(self.asked) >= count, 60)
+
+    def answer(self, asked):
+        with self._arrived:
+            self.asked.append(asked)
+            self._arrived.notify_all()
+        said = self.reply(asked)
+        if isinstance(said, Raw):
+            return said
+        return Raw(200, success(asked.dialect, said if isinstance(said, str) else json.dumps(said)))
+
+    def close(self):
+        self.released.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_GET(self):
+        self.server.listings.append(self._asked({}))
+        self._send(self.server.models)
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self._send(self.server.answer(self._asked(body)))
+
+    def log_message(self, *_):
+        pass
+
+    def _asked(self, body):
+        return Asked(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+
+    def _send(self, raw):
+        if raw.status is None:
+            self.close_connection = True
+            return
+        data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
+        self.send_response(raw.status)
+        for name, value in {"Content-Length": len(data), **raw.headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+def _walk(data):
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        yield key, value
+        if isinstance(value, dict | list) and key not in ("schema", "responseJsonSchema"):
+            yield from _walk(value)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """The keyring of whoever runs the tests stays out of them."""
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    running = ModelServer()
+    yield running
+    running.close()
