@@ -11,7 +11,7 @@ from ...judge.geometry import Rect
 from ...judge.pages import Action, ActionKind
 from ...judge.protocol import Protocol
 from ...judge.records import Check, Task
-from .bundles import Bundle, Case, Options, Runs
+from .bundles import Bundle, Case, Options, Pending, Runs
 from .problems import Problem, UnreadableError
 from .source import Entry
 from .text import first_keys, read_objects, read_text
@@ -91,7 +91,9 @@ def read(entry: Entry, options: Options) -> Runs:
                 file.source.notes[
                     f"{file.path}: the key “{key}” is not part of the format, and is not used."
                 ] = None
-            runs.readers.append(partial(_bundle, attempt, data, file, line, options.system))
+            runs.attempts.append(
+                Pending(attempt.system, attempt.task, partial(_bundle, attempt, data, file, line))
+            )
     return runs
 
 
@@ -114,11 +116,9 @@ def _inherit(attempt: _Attempt, first: _Attempt) -> None:
             setattr(mine, key, getattr(theirs, key))
 
 
-def _bundle(attempt: _Attempt, data: dict[str, Any], file: Entry, line: int, system: str | None) -> Bundle:
+def _bundle(attempt: _Attempt, data: dict[str, Any], file: Entry, line: int) -> Bundle:
     task = Task.of(attempt.task, attempt.instruction, expected=attempt.expected, category=attempt.category)
-    bundle = Bundle(
-        attempt.benchmark, task, system or attempt.system, file=file.path, line=line, run=attempt.run
-    )
+    bundle = Bundle(attempt.benchmark, task, attempt.system, file=file.path, line=line, run=attempt.run)
     bundle.site_id = _site(bundle, file.folder, attempt.site)
     bundle.viewport = attempt.viewport
     for position, track in enumerate(attempt.checks):

@@ -141,12 +141,19 @@ class Bundle:
         return asset.id
 
 
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """An attempt that has been found but not yet read, so that only a few are in memory at a time."""
+
+    system: str
+    task_key: str
+    read: Callable[[], Bundle]
+    """It may raise `UnreadableError`, and may be called again."""
+
+
 @dataclass(slots=True)
 class Runs:
-    """Attempts that have been found, but not yet read, so that only a few are in memory at a time."""
-
-    readers: list[Callable[[], Bundle]] = field(default_factory=list)
-    """Each may raise `UnreadableError`, and may be called again."""
+    attempts: list[Pending] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     """Records that were left out while looking."""
     protocols: dict[str, Protocol] = field(default_factory=dict)

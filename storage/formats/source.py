@@ -1,6 +1,6 @@
 """The one way that an import reads files, so that none reaches outside the chosen folder or archive.
 
-A path from a file is never given to the system. It is followed name by name through listings, which also makes
+A path from a file is never given to the system. It is followed name by name through listings, which makes
 backslashes, letter case, Unicode forms and the locale harmless.
 """
 

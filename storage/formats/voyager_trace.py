@@ -96,7 +96,7 @@ def task_folders(entry: Entry) -> list[Entry]:
 
 
 def split_reply(reply: str) -> tuple[str, str | None]:
-    """The thought, and what follows `Action:`. A marker that starts a line wins over one inside a sentence."""
+    """The thought, and what follows `Action:`. A marker that starts a line wins over one inside it."""
     marker = r"[*_]*Action[*_]*:[*_]*"
     found = re.search(rf"^[ \t]*{marker}", reply, re.MULTILINE) or re.search(marker, reply)
     thought = reply[: found.start()] if found else reply

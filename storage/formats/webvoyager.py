@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...judge.records import Task
-from .bundles import Bundle, Options, Runs
+from .bundles import Bundle, Options, Pending, Runs
 from .problems import Problem, UnreadableError
 from .source import Entry
 from .text import as_text, first_keys, read_json, read_objects
@@ -29,22 +29,21 @@ def read(entry: Entry, options: Options) -> Runs:
                 runs.problems.append(error.problem)
     for folder in task_folders(entry):
         system = options.system_of(folder.parent or folder)
-        runs.readers.append(partial(_bundle, folder, system, requests, answers))
+        key = folder.name.removeprefix("task") or folder.name
+        read = partial(_bundle, folder, key, system, requests.get(key, ""), answers.get(key, ""))
+        runs.attempts.append(Pending(system, key, read))
     return runs
 
 
-def _bundle(folder: Entry, system: str, requests: dict[str, str], answers: dict[str, str]) -> Bundle:
-    key = folder.name.removeprefix("task") or folder.name
+def _bundle(folder: Entry, key: str, system: str, listed_request: str, answer: str) -> Bundle:
     trace = read_trace(folder)
-    request = trace.request or requests.get(key)
+    request = trace.request or listed_request
     if not request:
         raise UnreadableError(
             f"{folder.path}/{MESSAGES}", "it does not hold the task; give the list with --tasks"
         )
     details = {"start_url": trace.start_url} if trace.start_url else {}
-    task = Task.of(
-        key, request, expected=answers.get(key, ""), category=key.rpartition("--")[0], details=details
-    )
+    task = Task.of(key, request, expected=answer, category=key.rpartition("--")[0], details=details)
     bundle = Bundle("webvoyager", task, system, file=folder.path)
     case = bundle.add_case()
     for step in trace.steps:

@@ -1,0 +1,88 @@
+"""Commands that bring files into a project, and write them from one."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .options import json_option, project_argument
+from .output import print_json, print_table, progress_bar, warn
+
+if TYPE_CHECKING:
+    from ..importing.report import ImportReport
+
+_PROBLEMS_SHOWN = 30
+
+
+def _pairs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = [each.rpartition("=") for each in given]
+    if not all(word and label for word, _, label in pairs):
+        raise click.BadParameter("write it as WORD=LABEL, such as pass=YES")
+    return {word: label for word, _, label in pairs}
+
+
+@click.command("import")
+@project_argument
+@click.argument("path")
+@click.option("--format", metavar="F", help="By default it is detected. An unknown name lists them all.")
+@click.option("--tasks", metavar="FILE", help="The benchmark's task file, such as WebGen-Bench's test.jsonl.")
+@click.option("--system", metavar="NAME", help="Whose work it is. By default, the folder's name.")
+@click.option("--missing", metavar="WORD", multiple=True, help="A value that means no answer. It repeats.")
+@click.option(
+    "--map", metavar="WORD=LABEL", multiple=True, callback=_pairs, help="Rename a value. It repeats."
+)
+@click.option("--rater", metavar="NAME", help="Whose answers they are, where the file does not say.")
+@click.option("--protocol", metavar="FILE", help="Your own questions, in TOML.")
+@click.option("--encoding", metavar="NAME", help="Of text that is not Unicode, such as gbk.")
+@click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
+@json_option
+def import_(project_path: str, as_json: bool, **options: Any) -> None:
+    """Import a run, pages or labels. Example: proofdesk import study.proofdesk runs/agent-a
+
+    PROJECT is created if there is none. PATH is a folder, a zip archive or a file.
+    """
+    from ..importing.operation import import_into
+    from ..importing.request import ImportRequest
+
+    with progress_bar("Importing") as progress:
+        report = import_into(project_path, ImportRequest(**options), progress)
+    for line in (*report.problems[:_PROBLEMS_SHOWN], *report.notes):
+        warn(str(line))
+    if len(report.problems) > _PROBLEMS_SHOWN:
+        warn(f"There are {len(report.problems):,} problems in all; --json lists every one.")
+    if as_json:
+        print_json(report.to_json())
+    else:
+        _print_report(report)
+
+
+@click.command()
+@project_argument
+@click.argument("out")
+@click.option("--format", metavar="F", default="labels", show_default=True, help="What to write.")
+@click.option("--rater", metavar="NAME", help="Only this rater's answers.")
+@json_option
+def export(project_path: str, out: str, format: str, rater: str | None, as_json: bool) -> None:
+    """Write the answers to a file. Example: proofdesk export study.proofdesk labels.csv --format labels"""
+    from ..importing.report import counted
+    from ..project import open_project
+
+    with open_project(project_path) as project:
+        written = project.export(out, format=format, rater=rater)
+    if as_json:
+        print_json(written)
+    else:
+        click.echo(f"Wrote {counted(written['rows'], 'rows')} to {out}.")
+
+
+def _print_report(report: "ImportReport") -> None:
+    tallies = {system: Counter(states.values()) for system, states in report.cases.items()}
+    states = list(dict.fromkeys(state for tally in tallies.values() for state in tally))
+    rows = (
+        [system or "(none)", *(f"{tally[state]:,}" for state in states)] for system, tally in tallies.items()
+    )
+    print_table(f"Cases read as {report.format}", ["system", *states], rows)
+    click.echo(report.summary() + (" This was a dry run: nothing was written." if report.dry_run else ""))
+
+
+COMMANDS = [import_, export]

@@ -1,0 +1,1 @@
+"""Writing a project's answers for other programs."""

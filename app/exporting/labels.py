@@ -1,0 +1,66 @@
+"""A project's current answers as the rows of a labels table."""
+
+from collections import defaultdict
+
+from ...judge.errors import ProofdeskError
+from ...judge.judgments import Judgment
+from ...judge.questions import VERDICTS, Question
+from ...storage.formats.source import natural_order
+from ...storage.formats.text import as_text
+from ...storage.queries import judgments
+from ...storage.rows import Db
+from ..importing.catalog import Catalog
+
+
+def label_rows(db: Db, *, rater: str | None = None) -> list[dict[str, str]]:
+    """Abstentions and failures too, with a blank value. The order depends on the names alone."""
+    catalog = Catalog(db)
+    wanted = {
+        key for key, each in catalog.raters.items() if rater in (None, each.name, catalog.rater_names[key])
+    }
+    if rater and not wanted:
+        known = ", ".join(sorted(set(catalog.rater_names.values()))) or "none yet"
+        raise ProofdeskError(f"This project has no rater “{rater}”. Its raters: {known}.")
+    by_item: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for each in judgments.all_current(db):
+        if each.rater_id in wanted:
+            by_item[each.item_id].append(_row(each, catalog))
+    items = sorted((catalog.items[key] for key in by_item), key=lambda i: (natural_order(i.name), i.system))
+    order = ("question", "rater_kind", "rater", "trial")
+    return [
+        row for item in items for row in sorted(by_item[item.id], key=lambda row: [row[c] for c in order])
+    ]
+
+
+def _row(judgment: Judgment, catalog: Catalog) -> dict[str, str]:
+    item = catalog.items[judgment.item_id]
+    row = {
+        "item": item.name,
+        "cluster": item.cluster,
+        "system": item.system,
+        "rater": catalog.rater_names[judgment.rater_id],
+        "rater_kind": catalog.raters[judgment.rater_id].kind,
+        "question": catalog.question_name(item, judgment.question_id),
+        "value": as_text(judgment.value),
+        "note": judgment.note,
+        "blind": "yes" if judgment.blind else "no",
+        "status": "" if judgment.status == "answered" else judgment.status,
+        "reason": judgment.reason,
+        "question_type": _stated_type(catalog.questions[judgment.question_id]) if judgment.value else "",
+        "trial": as_text(judgment.trial or None),
+        "duration_ms": as_text(judgment.duration_ms),
+        "selection": "" if judgment.selection == "unknown" else judgment.selection,
+        "probability": as_text(judgment.probability),
+        "stratum": judgment.stratum,
+    }
+    return row | {
+        column: cell for column, cell in judgment.details.get("columns", {}).items() if not row.get(column)
+    }
+
+
+def _stated_type(question: Question) -> str:
+    """Where the values alone might be taken for something else."""
+    is_evident = question.type in ("scale", "boxes") or (
+        question.options and set(question.options) <= set(VERDICTS)
+    )
+    return "" if is_evident else question.type

@@ -1,0 +1,1 @@
+"""Bringing runs and labels into a project."""

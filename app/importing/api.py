@@ -1,0 +1,39 @@
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ...judge.progress import Progress, no_progress
+from ..capability import Capability
+from .report import ImportReport
+from .request import ImportRequest
+
+
+class ImportApi(Capability):
+    """Bringing runs and labels into a project."""
+
+    def import_(
+        self,
+        path: str | Path,
+        *,
+        format: str | None = None,
+        tasks: str | Path | None = None,
+        system: str | None = None,
+        missing: Sequence[str] = (),
+        map: Mapping[str, str] | None = None,
+        rater: str | None = None,
+        protocol: str | Path | None = None,
+        encoding: str | None = None,
+        dry_run: bool = False,
+        progress: Progress = no_progress,
+    ) -> ImportReport:
+        """Import a run, a folder of pages or a labels table; the arguments are `proofdesk import`'s options.
+
+        Importing again adds nothing. Records that cannot be read are listed in the report and the rest is
+        imported; if nothing can be, or a table's labels are invalid, `ProofdeskError` is raised.
+        """
+        from .operation import run_import
+
+        words = (missing,) if isinstance(missing, str) else tuple(missing)
+        request = ImportRequest(
+            path, format, tasks, system, words, map or {}, rater, protocol, encoding, dry_run
+        )
+        return run_import(self._store, request, progress)

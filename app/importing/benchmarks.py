@@ -1,0 +1,58 @@
+"""The protocol that each imported benchmark is graded by."""
+
+from collections.abc import Mapping
+
+from ...judge.protocol import Protocol
+from ...judge.questions import Question
+from ...resources import resource_path
+from ...storage.queries import protocols
+from ...storage.store import Store
+from ..protocols import use_protocol
+from .report import ImportReport
+
+
+class Benchmarks:
+    """The user's choice wins; then the protocol in force, the one in the files, and the built-in one."""
+
+    def __init__(
+        self, store: Store, chosen: Protocol | None, in_files: Mapping[str, Protocol], report: ImportReport
+    ) -> None:
+        self._store = store
+        self._chosen = chosen
+        self._in_files = in_files
+        self._report = report
+        self._used: dict[str, Protocol] = {}
+        self._questions: dict[tuple[str, str], Question] = {}
+        with store.read() as db:
+            self._in_force = protocols.in_force(db)
+
+    def prepare(self, benchmark: str) -> None:
+        """Before its first items are written, so that they can be graded while the rest is read."""
+        if benchmark in self._used:
+            return
+        built_in = _built_in(benchmark)
+        in_force, in_files = self._in_force.get(benchmark), self._in_files.get(benchmark)
+        protocol = self._used[benchmark] = self._chosen or in_force or in_files or built_in
+        if in_files and protocol.id != in_files.id and not self._chosen:
+            self._report.notes.append(
+                f"The project keeps its protocol for {benchmark}; --protocol replaces it."
+            )
+        for name, original in built_in.questions.items():
+            own = protocol.questions.get(name)
+            self._questions[benchmark, name] = own if own and own.labels == original.labels else original
+        if not self._report.dry_run and (in_force is None or in_force.id != protocol.id):
+            use_protocol(self._store, benchmark, protocol)
+
+    def question(self, benchmark: str, name: str) -> Question:
+        """The one that a verdict in the files answers: the protocol's, unless it takes other answers."""
+        return self._questions[benchmark, name]
+
+    def finish(self) -> None:
+        """The protocol may ask about levels, such as each turn, for which the format made no items."""
+        for benchmark, protocol in self._used.items() if not self._report.dry_run else ():
+            use_protocol(self._store, benchmark, protocol)
+
+
+def _built_in(benchmark: str) -> Protocol:
+    names = {file.stem for file in resource_path("protocols").iterdir()}
+    return Protocol.built_in(benchmark if benchmark in names else "pages")

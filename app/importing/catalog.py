@@ -1,0 +1,85 @@
+"""The names that a labels table may use for a project's items, raters and questions."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from ...judge.judgments import Rater, RaterKind
+from ...judge.questions import Question
+from ...storage.queries import judgments, protocols
+from ...storage.queries.names import NamedItem, named_items, qualified
+from ...storage.rows import Db, get_all
+
+
+class Catalog:
+    """Exporting writes these names and importing reads them, so that the one undoes the other."""
+
+    def __init__(self, db: Db) -> None:
+        self.items = {each.id: each for each in named_items(db)}
+        self.protocols = protocols.in_force(db)
+        self.questions = {each.id: each for each in get_all(db, Question)}
+        self.raters = {each.id: each for each in judgments.raters(db)}
+        uses = Counter((each.kind, each.name) for each in self.raters.values())
+        self.rater_names = {
+            each.id: qualified(each.name, each.id)
+            if uses[each.kind, each.name] > 1 and each.settings
+            else each.name
+            for each in self.raters.values()
+        }
+        self._raters_by_name = {(r.kind, self.rater_names[r.id]): r for r in self.raters.values()}
+        self._asked: dict[tuple[str, str], dict[str, Question]] = {}
+
+    def items_called(self, name: str, system: str) -> list[NamedItem]:
+        """By id or full name if there are any, else by the name without the system."""
+        if name in self.items:
+            return [self.items[name]]
+        for index in self._item_indexes:
+            if found := [each for each in index.get(name, ()) if system in ("", each.system)]:
+                return found
+        return []
+
+    def rater(self, kind: RaterKind, name: str) -> Rater:
+        """The project's, or else a new one."""
+        if (kind, name) not in self._raters_by_name:
+            self._raters_by_name[kind, name] = Rater.of(kind, name)
+        return self._raters_by_name[kind, name]
+
+    def asked_of(self, item: NamedItem) -> dict[str, Question]:
+        """The questions in force, by name."""
+        if (key := (item.benchmark, item.level)) not in self._asked:
+            protocol = self.protocols.get(item.benchmark)
+            self._asked[key] = {each.name: each for each in protocol.asks(item.level)} if protocol else {}
+        return self._asked[key]
+
+    def question_name(self, item: NamedItem, question_id: str) -> str:
+        """An earlier wording is told from the one in force by its id."""
+        name = self.questions[question_id].name
+        return (
+            name
+            if question_id in self._ids_in_force.get(item.benchmark, ())
+            else qualified(name, question_id)
+        )
+
+    def question_called(self, item: NamedItem, name: str) -> Question | None:
+        asked = self.asked_of(item)
+        alike = (each for each in asked.values() if each.name.casefold() == name.casefold())
+        return asked.get(name) or self.earlier_questions.get(name) or next(alike, None)
+
+    @cached_property
+    def earlier_questions(self) -> dict[str, Question]:
+        return {qualified(each.name, question_id): each for question_id, each in self.questions.items()}
+
+    @cached_property
+    def _ids_in_force(self) -> dict[str, set[str]]:
+        return {
+            name: {q.id for q in protocol.questions.values()} for name, protocol in self.protocols.items()
+        }
+
+    @cached_property
+    def _item_indexes(self) -> tuple[dict[str, list[NamedItem]], ...]:
+        by_name, by_case = defaultdict(list), defaultdict(list)
+        for each in self.items.values():
+            by_name[each.name].append(each)
+            by_case[each.case].append(each)
+            if each.system and each.name != (full := f"{each.case}|{each.system}"):
+                by_case[full].append(each)
+        return by_name, by_case

@@ -1,0 +1,94 @@
+"""One import, from a path to its report."""
+
+import codecs
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ...judge.errors import ProofdeskError
+from ...judge.progress import Progress, no_progress
+from ...storage.formats.bundles import Options, Runs
+from ...storage.formats.registry import Format, choose_format
+from ...storage.formats.source import open_entry
+from ...storage.queries import counts
+from ...storage.store import Store
+from ..protocols import read_protocol
+from .labels import import_labels
+from .report import ImportReport
+from .request import ImportRequest
+from .runs import RunsImport
+
+_PROBLEMS_IN_ERROR = 10
+
+
+def detect_format(path: str | Path) -> Format:
+    return choose_format(open_entry(path))
+
+
+def run_import(store: Store, request: ImportRequest, progress: Progress = no_progress) -> ImportReport:
+    """Raises `ProofdeskError` if there is nothing that could be imported, or a labels table is invalid."""
+    encoding = request.encoding and _known_encoding(request.encoding)
+    entry = open_entry(request.path, encoding=encoding)
+    chosen = choose_format(entry, request.format)
+    tasks = open_entry(request.tasks, encoding=encoding) if request.tasks else None
+    protocol = read_protocol(Path(request.protocol).expanduser()) if request.protocol else None
+    system, rater = ((name or "").strip() or None for name in (request.system, request.rater))
+    found = chosen.read(entry, Options(tasks, system, rater))
+    report = ImportReport(chosen.name, request.dry_run)
+    if isinstance(found, Runs):
+        RunsImport(store, found, protocol, report).run(progress)
+    else:
+        import_labels(store, found, request, protocol, report, progress)
+    report.notes += [*entry.source.notes, *(tasks.source.notes if tasks else ())]
+    unused = (
+        n for n in ("tasks", "rater", "missing", "map") if getattr(request, n) and n not in chosen.options
+    )
+    report.notes += [f"--{name} has no effect on this format." for name in unused]
+    if not report.changes and not report.already_there.total():
+        reasons = [*map(str, report.problems[:_PROBLEMS_IN_ERROR]), *report.notes]
+        raise ProofdeskError(
+            "\n".join([f"Nothing in {entry.path} can be imported as {chosen.name}.", *reasons])
+        )
+    return report
+
+
+def import_into(location: str, request: ImportRequest, progress: Progress = no_progress) -> ImportReport:
+    """The project is created if there is none, unless this is a dry run or nothing gets imported."""
+    file = Path(location).expanduser()
+    if "://" in location or file.exists():
+        with closing(Store.open(location, create=True)) as store:
+            return run_import(store, request, progress)
+    with _scratch_project() if request.dry_run else _new_project(file) as store:
+        return run_import(store, request, progress)
+
+
+@contextmanager
+def _scratch_project() -> Iterator[Store]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Store.open(f"{folder}/empty", create=True)) as store,
+    ):
+        yield store
+
+
+@contextmanager
+def _new_project(file: Path) -> Iterator[Store]:
+    store = Store.open(file, create=True)
+    try:
+        yield store
+    finally:
+        with closing(store), store.read() as db:
+            is_empty = not any(counts.totals(db).values())
+        if is_empty:
+            file.unlink()
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, UnicodeError):
+        raise ProofdeskError(
+            f"“{name}” is not an encoding. Examples: utf-8, cp1252, gbk, shift_jis."
+        ) from None
+    return codecs.lookup(name).name

@@ -1,0 +1,84 @@
+"""What an import added, found already there, and left out."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from ...storage.formats.problems import Problem
+
+State = Literal["present", "missing", "already there", "unreadable", "different"]
+"""Of one case in the imported files. A `different` one is not what the project holds under its name."""
+
+KINDS = ("tasks", "systems", "attempts", "turns", "items", "judgments")
+
+
+@dataclass(slots=True)
+class ImportReport:
+    """`added` and `already_there` count what `Project.status` counts. In a dry run they say what would be."""
+
+    format: str
+    dry_run: bool
+    added: Counter[str] = field(default_factory=Counter)
+    already_there: Counter[str] = field(default_factory=Counter)
+    completed: int = 0
+    """Items that were there, and got more of their evidence."""
+    revised: int = 0
+    """Answers from an earlier table that this one changed."""
+    unanswered: int = 0
+    """Abstentions and failures that were added."""
+    left_out: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    """Why each record was left out, and what is missing from the others."""
+    notes: list[str] = field(default_factory=list)
+    cases: dict[str, dict[str, State]] = field(default_factory=dict, repr=False)
+    """By system and case."""
+
+    @property
+    def changes(self) -> bool:
+        return bool(self.added.total() or self.completed or self.revised or self.unanswered)
+
+    def leave_out(self, *problems: Problem) -> None:
+        self.left_out += len(problems)
+        self.problems += problems
+
+    def mark(self, system: str, case: str, state: State) -> None:
+        self.cases.setdefault(system, {}).setdefault(case, state)
+
+    def summary(self) -> str:
+        """In a sentence or two."""
+        counts = [counted(self.added[kind], kind) for kind in KINDS if self.added[kind]]
+        counts += [f"{counted(self.unanswered, 'replies')} with no answer"] if self.unanswered else []
+        would = self.dry_run
+        sentences = [
+            counts and f"{'Will add' if would else 'Added'} {_listed(counts)}.",
+            self.completed
+            and f"{'Will complete' if would else 'Completed'} {counted(self.completed, 'items')}.",
+            self.revised and f"{'Will revise' if would else 'Revised'} {counted(self.revised, 'judgments')}.",
+            not self.changes and "Nothing new: the project has it all.",
+            self.left_out and f"{counted(self.left_out, 'records')} left out.",
+        ]
+        return " ".join(each for each in sentences if isinstance(each, str))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": self.format,
+            "dry_run": self.dry_run,
+            "added": {kind: self.added[kind] for kind in KINDS},
+            "already_there": {kind: self.already_there[kind] for kind in KINDS},
+            "completed": self.completed,
+            "revised": self.revised,
+            "unanswered": self.unanswered,
+            "left_out": self.left_out,
+            "systems": {system: dict(Counter(states.values())) for system, states in self.cases.items()},
+            "problems": [asdict(problem) for problem in self.problems],
+            "notes": self.notes,
+        }
+
+
+def counted(count: int, plural: str) -> str:
+    singular = plural[:-3] + "y" if plural.endswith("ies") else plural.removesuffix("s")
+    return f"{count:,} {singular if count == 1 else plural}"
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))

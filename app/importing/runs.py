@@ -1,0 +1,210 @@
+"""Importing attempts: reading them a batch at a time, and adding what the project lacks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from ...judge.assets import Asset
+from ...judge.facts import CLOSING, NAME, NOT_RUN, SITE, SOURCE, VIEWPORT, Fact, Key
+from ...judge.judgments import Judgment
+from ...judge.progress import Progress
+from ...judge.protocol import Protocol
+from ...judge.records import Attempt, Item, System, Task
+from ...storage.formats.bundles import UNREADABLE, Bundle, Case, Pending, Runs
+from ...storage.formats.problems import Problem, UnreadableError
+from ...storage.queries import facts, imported
+from ...storage.queries.names import case_name
+from ...storage.rows import Db, stored_ids
+from ...storage.store import Store
+from .batches import BATCH_BYTES, BATCH_ROWS, Batches
+from .benchmarks import Benchmarks
+from .comparison import Stored
+from .report import ImportReport, State
+
+_SAMPLE_SIZE = 20
+_ADVICE = "Import it under another name, with --system"
+
+
+class RunsImport:
+    def __init__(self, store: Store, runs: Runs, protocol: Protocol | None, report: ImportReport) -> None:
+        self._store = store
+        self._runs = runs
+        self._report = report
+        self._batches = Batches(store, report)
+        self._benchmarks = Benchmarks(store, protocol, runs.protocols, report)
+        self._places: dict[str, str] = {}
+        self._system_ids = {name: System.of(name).id for name in {each.system for each in runs.attempts}}
+        with store.read() as db:
+            self._attempted = imported.attempted_tasks(db, self._system_ids.values())
+
+    def run(self, progress: Progress) -> None:
+        self._report.leave_out(*self._runs.problems)
+        for bundles in self._read(self._of_this_run(), progress):
+            for bundle in bundles:
+                self._benchmarks.prepare(bundle.benchmark)
+            with self._batches.transaction() as db:
+                self._write(db, bundles)
+        self._benchmarks.finish()
+
+    def _of_this_run(self) -> list[Pending]:
+        """Without systems whose name the project uses for another run: filling its gaps would mix the two."""
+        attempts = self._runs.attempts
+        for system, system_id in self._system_ids.items():
+            known = [a for a in attempts if a.system == system and (system_id, a.task_key) in self._attempted]
+            if fault := self._another_run(known[:: len(known) // _SAMPLE_SIZE + 1]):
+                for each in (each for each in attempts if each.system == system):
+                    self._report.left_out += 1
+                    self._report.mark(system, each.task_key, "different")
+                self._report.problems.append(fault)
+                attempts = [each for each in attempts if each.system != system]
+        return attempts
+
+    def _another_run(self, sample: list[Pending]) -> Problem | None:
+        faults, same = [], 0
+        for pending in sample:
+            with suppress(UnreadableError):  # it is listed when its turn comes
+                bundle = pending.read()
+                with self._store.read() as db:
+                    stored = Stored(db, [bundle], self._attempted)
+                if what := stored.difference(bundle):
+                    cause = f"the project has a different run called “{bundle.system_name}” (with {what})"
+                    faults.append(Problem(bundle.file, bundle.line, f"{cause}. {_ADVICE}"))
+                else:
+                    same += stored.shares_evidence(bundle)
+        return faults[0] if len(faults) > same else None
+
+    def _read(self, attempts: list[Pending], progress: Progress) -> Iterator[list[Bundle]]:
+        batch: list[Bundle] = []
+        rows = size = 0
+        for done, pending in enumerate(attempts):
+            progress(done, len(attempts))
+            try:
+                bundle = self._first_of_its_name(pending.read())
+            except UnreadableError as error:
+                self._report.leave_out(error.problem)
+                self._report.mark(pending.system, pending.task_key, "unreadable")
+                continue
+            batch.append(bundle)
+            rows += 4 + len(bundle.assets) + sum(4 + len(case.turns) for case in bundle.cases)
+            size += sum(len(asset.data) for asset in bundle.assets.values())
+            if rows >= BATCH_ROWS or size >= BATCH_BYTES:
+                yield batch
+                batch, rows, size = [], 0, 0
+        if batch:
+            yield batch
+        progress(len(attempts), len(attempts))
+
+    def _first_of_its_name(self, bundle: Bundle) -> Bundle:
+        name = f"{bundle.benchmark} {bundle.attempt.id}"
+        if earlier := self._places.get(name):
+            cause = f"it repeats the attempt of “{bundle.system_name}” in {earlier}, and was left out"
+            raise UnreadableError(bundle.file, cause, line=bundle.line)
+        self._places[name] = Problem(bundle.file, bundle.line, "").place
+        return bundle
+
+    def _write(self, db: Db, bundles: list[Bundle]) -> None:
+        stored = Stored(db, bundles, self._attempted)
+        bundles = [bundle for bundle in bundles if self._agrees(stored, bundle)]
+        self._batches.count(db, "tasks", Task, (bundle.task.id for bundle in bundles))
+        self._batches.count(db, "systems", System, (bundle.system.id for bundle in bundles))
+        self._batches.count(db, "attempts", Attempt, (bundle.attempt.id for bundle in bundles))
+        self._batches.count(db, "items", Item, (case.item.id for bundle in bundles for case in bundle.cases))
+        records = [record for bundle in bundles for record in self._attempt_records(db, stored, bundle)]
+        verdicts = {(b.benchmark, v.rater.id): v for b in bundles for case in b.cases for v in case.verdicts}
+        for (benchmark, _), verdict in verdicts.items():
+            records += (verdict.rater, self._benchmarks.question(benchmark, verdict.question))
+        there = stored_ids(db, Asset, (each.id for each in records if isinstance(each, Asset)))
+        self._batches.append(db, (r for r in records if not (isinstance(r, Asset) and r.id in there)))
+
+    def _agrees(self, stored: Stored, bundle: Bundle) -> bool:
+        if what := stored.difference(bundle):
+            cause = f"the project has {what} for “{bundle.system_name}” on {bundle.task.key}"
+            self._report.leave_out(Problem(bundle.file, bundle.line, f"{cause}. {_ADVICE}"))
+            for case in bundle.cases:
+                self._mark(bundle, case, "different")
+        return not what
+
+    def _attempt_records(self, db: Db, stored: Stored, bundle: Bundle) -> Iterator[object]:
+        attempt = bundle.attempt
+        self._report.problems += bundle.problems
+        yield from (bundle.task, bundle.system, Fact.of(bundle.system.id, NAME, bundle.system_name), attempt)
+        gains_site = bool(bundle.site_id) and attempt.id not in stored.sites
+        if gains_site and any(map(stored.is_answered, bundle.cases)):
+            self._leave_unchanged(bundle.file, bundle.line, "its site")
+            gains_site = False
+        if gains_site:
+            yield from (Fact.of(attempt.id, SITE, bundle.site_id), *bundle.assets_for([bundle.site_id]))
+        if bundle.viewport and attempt.id not in stored.viewports:
+            yield Fact.of(attempt.id, VIEWPORT, list(bundle.viewport))
+        for case in bundle.cases:
+            yield from self._case_records(db, stored, bundle, case, gains_site)
+
+    def _case_records(
+        self, db: Db, stored: Stored, bundle: Bundle, case: Case, gains_site: bool
+    ) -> Iterator[object]:
+        item, known = case.item, len(stored.turns(case))
+        turns, is_new = case.turns[known:], item.id not in stored.item_ids
+        if turns and stored.is_answered(case):
+            self._leave_unchanged(case.file, bundle.line, "its further turns")
+            self._mark(bundle, case, "different")
+            return
+        answers = self._new_answers(stored, bundle, case) if len(case.turns) >= known else []
+        grows = bool(is_new or turns or gains_site or (answers and not known))
+        self._report.added["turns"] += len(turns)
+        self._report.already_there["turns"] += len(case.turns) - len(turns)
+        self._report.completed += grows and not is_new
+        self._report.left_out += case.not_run == UNREADABLE
+        fresh: State = "missing" if case.not_run and not case.turns else "present"
+        self._mark(
+            bundle, case, "unreadable" if case.not_run == UNREADABLE else fresh if grows else "already there"
+        )
+        yield from (*filter(None, [case.check]), item, *turns, *answers)
+        yield from bundle.assets_for(each for turn in turns for each in (turn.screenshot_id, turn.site_id))
+        if grows or answers:
+            said = {NOT_RUN: case.not_run, CLOSING: case.closing, SOURCE: case.originals or None}
+            yield from (
+                fact for key, value in said.items() if (fact := _revision(db, item, key, value, is_new))
+            )
+            yield from bundle.assets_for(case.originals.values())
+
+    def _new_answers(self, stored: Stored, bundle: Bundle, case: Case) -> list[Judgment]:
+        current = {each.cell: each for each in stored.answers.get(case.item.id, ())}
+        found = []
+        tally: Counter[str] = Counter()
+        for verdict in case.verdicts:
+            question = self._benchmarks.question(bundle.benchmark, verdict.question)
+            answer = Judgment(
+                case.item.id,
+                question.id,
+                verdict.rater.id,
+                status="failed" if verdict.value is None else "answered",
+                value=verdict.value,
+                reason="the reply gives no answer" if verdict.value is None else "",
+                note=verdict.note,
+            )
+            before = current.get(answer.cell)
+            if before and before.value == answer.value:
+                self._report.already_there["judgments"] += answer.status == "answered"
+                continue
+            tally["revised" if before and before.status == "answered" else answer.status] += 1
+            found.append(replace(answer, revision=before.revision + 1 if before else 1).imported())
+        self._report.added["judgments"] += tally["answered"]
+        self._report.unanswered += tally["failed"]
+        self._report.revised += tally["revised"]
+        return found
+
+    def _leave_unchanged(self, file: str, line: int | None, what: str) -> None:
+        cause = f"it has been answered without {what}, and evidence under an answer never changes"
+        self._report.leave_out(Problem(file, line, f"{cause}. {_ADVICE}"))
+
+    def _mark(self, bundle: Bundle, case: Case, state: State) -> None:
+        name = case_name(bundle.task.key, case.check.position if case.check else None)
+        self._report.mark(bundle.system_name, name, state)
+
+
+def _revision(db: Db, item: Item, key: Key, value: object, is_new: bool) -> Fact | None:
+    before = None if is_new else facts.current(db, item.id, key)
+    if value == (before.value if before else None):
+        return None
+    return Fact.of(item.id, key, value, revision=before.revision + 1 if before else 1)

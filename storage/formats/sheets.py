@@ -1,0 +1,112 @@
+"""The rows of a CSV, TSV or XLSX file, found below whatever title stands above them."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from .problems import UnreadableError
+from .source import MAX_FILE_BYTES, Entry
+from .text import as_text, read_text
+
+Row = tuple[int, list[str]]
+"""The line that it starts on, and its cells."""
+
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 30
+_MAX_COLUMNS = 2000
+_FORMULA_START = r"'*[=+\-@\t\r]"
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    name: str
+    """Of the file, for messages; with the worksheet's name if there are several."""
+    header: Row
+    rows: Iterator[Row]
+
+
+def read_sheets(file: Entry, is_header: Callable[[Sequence[str]], bool]) -> list[Sheet]:
+    """Those that have a header."""
+    data = file.read()
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UnreadableError(file.path, "it is an old or locked Excel file. Save it as XLSX or CSV")
+    if data.startswith(b"PK\x03\x04"):
+        found = (_below_header(name, iter(rows), is_header) for name, rows in _worksheets(file, data))
+        return list(filter(None, found))
+    text = read_text(file, data).rstrip("\x1a").replace("\0", "\ufffd")
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    readings = []
+    for delimiter in _DELIMITERS:
+        try:
+            readings.append(_below_header(file.path, _csv_rows(text, delimiter, file.path), is_header))
+        except UnreadableError:
+            continue  # with the wrong delimiter, quotes seem to be out of place
+    return sorted(filter(None, readings), key=lambda sheet: -len(sheet.header[1]))[:1]
+
+
+def guard_formula(cell: str) -> str:
+    """A spreadsheet runs text that starts like a formula (CWE-1236). `unguard_formula` undoes this."""
+    is_number = re.fullmatch(r"-\d+(\.\d+)?", cell)
+    return f"'{cell}" if re.match(_FORMULA_START, cell) and not is_number else cell
+
+
+def unguard_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA_START, cell[1:]) else cell
+
+
+def _below_header(name: str, rows: Iterator[Row], is_header: Callable[[Sequence[str]], bool]) -> Sheet | None:
+    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
+    header = next((row for row in islice(filled, _TITLE_ROWS) if is_header(row[1])), None)
+    return header and Sheet(name, header, filled)
+
+
+def _csv_rows(text: str, delimiter: str, file: str) -> Iterator[Row]:
+    """An unclosed quote is an error, since it would swallow the rows after it."""
+    typed = re.search(rf'^[^"\n]*{re.escape(delimiter)} [^"\n]*{re.escape(delimiter)} ', text[:2000])
+    spaced = bool(typed) or f'{delimiter} "' in text.partition("\n")[0]
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=spaced, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [unguard_formula(cell) for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error:
+        cause = 'a quote is not closed, or text follows it. Inside quotes, write " as ""'
+        raise UnreadableError(file, cause, line=line) from None
+
+
+def _worksheets(file: Entry, data: bytes) -> list[tuple[str, list[Row]]]:
+    import openpyxl
+
+    file.unzipped()  # refuses a broken archive, and one that would unpack beyond the limit
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not used
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            found = []
+            for sheet in sheets:
+                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state a wrong size
+                rows = [
+                    [_cell_text(c.value, c.number_format) for c in row[:_MAX_COLUMNS]] for row in sheet.rows
+                ]
+                name = f"{file.path}, sheet “{sheet.title}”" if len(sheets) > 1 else file.path
+                found.append((name, list(enumerate(rows, 1))))
+            return found
+    except Exception as error:  # openpyxl lets through whatever its parsers raise
+        raise UnreadableError(file.path, f"it is not an XLSX workbook that can be read ({error})") from error
+
+
+def _cell_text(value: object, number_format: str | None) -> str:
+    """As the sheet shows it, for an id such as 000001 too."""
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    if isinstance(value, int) and re.fullmatch("00+", number_format or ""):
+        return str(value).zfill(len(number_format or ""))
+    return as_text(value)

@@ -1,0 +1,63 @@
+"""What items are called outside the project, in a labels table."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from sqlalchemy import select
+
+from ...judge.facts import NAME
+from ...judge.records import Level
+from ..rows import Db
+from ..tables.evidence import attempt, check, item, task, turn
+from . import facts
+
+
+@dataclass(frozen=True, slots=True)
+class NamedItem:
+    id: str
+    benchmark: str
+    level: Level
+    cluster: str
+    case: str
+    """The name without its system."""
+    system: str
+    name: str
+    """With `system`, it is unique in the project."""
+
+
+def case_name(task_key: str, check_position: int | None, turn_position: int | None = None) -> str:
+    """A test case counts from 0, as in WebGen-Bench's folders; a turn from 1, as on the screen."""
+    name = task_key if check_position is None else f"{task_key}_{check_position}"
+    return name if turn_position is None else f"{name}@{turn_position + 1}"
+
+
+def named_items(db: Db) -> list[NamedItem]:
+    """In the project's order. A system whose name this project lacks goes by the start of its id."""
+    rival = attempt.alias()
+    query = (
+        select(item.c.id, item.c.benchmark, item.c.level, task.c.key, check.c.position, turn.c.position)
+        .add_columns(attempt.c.system_id, rival.c.system_id)
+        .join(task, task.c.id == item.c.task_id)
+        .outerjoin(check, check.c.id == item.c.check_id)
+        .outerjoin(turn, turn.c.id == item.c.turn_id)
+        .outerjoin(attempt, attempt.c.id == item.c.attempt_id)
+        .outerjoin(rival, rival.c.id == item.c.rival_id)
+        .order_by(item.c.sort_key, item.c.id)
+    )
+    given = facts.values(db, NAME)
+    found = []
+    for item_id, benchmark, level, key, check_position, turn_position, *system_ids in db.execute(query):
+        system = "|".join(given.get(each, each[:8]) for each in system_ids if each)
+        case = case_name(key, check_position, turn_position)
+        name = given.get(item_id) or (f"{case}|{system}" if system else case)
+        found.append(NamedItem(item_id, benchmark, level, key, name.removesuffix(f"|{system}"), system, name))
+    uses = Counter((each.name, each.system) for each in found)
+    return [
+        replace(each, name=qualified(each.name, each.id)) if uses[each.name, each.system] > 1 else each
+        for each in found
+    ]
+
+
+def qualified(name: str, record_id: str) -> str:
+    """For one of several items, raters or questions that share a name."""
+    return f"{name}~{record_id[:8]}"
