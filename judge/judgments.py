@@ -9,7 +9,7 @@ from .ids import content_id, event_id, now_ms
 
 RaterKind = Literal["human", "model"]
 Status = Literal["answered", "abstained", "failed", "retracted"]
-Selection = Literal["unknown", "queue", "picked", "assigned", "audit"]
+Selection = Literal["unknown", "queue", "picked", "assigned", "audit", "suspected"]
 """Why an item was put to a rater."""
 
 

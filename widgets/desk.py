@@ -7,11 +7,13 @@ from ..app.review.queue import Queue
 from ..judge.judgments import Rater
 from ..render.client import CapturePool
 from ..storage.store import Store
+from .actions import Keymap
 from .bridge import Bridge
+from .pictures import Pictures
 
 
 class Desk(QObject):
-    """`project`, `store` and `captures` block, so use them only in work given to `bridge`."""
+    """`project`, `store`, `pictures` and `captures` block, so use them only in work given to `bridge`."""
 
     changed = Signal()
     """Emit after writing to the project. Other workspaces refresh when they are next shown."""
@@ -29,7 +31,9 @@ class Desk(QObject):
         self.project = Project(store)
         self.rater = rater
         self.settings = settings
+        self.keymap = Keymap(settings)
         self.bridge = Bridge(self)
+        self.pictures = Pictures(store)
         self.captures = CapturePool(workers=1)
 
     def review(self, queue: Queue, *, start: str | None = None) -> None:

@@ -1,14 +1,15 @@
 """The items table: which items match a filter, and what to say of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from ...judge.evidence import item_title
 from ...judge.facts import NAME, NOT_RUN, SITE
 from ...judge.judgments import Judgment, Rater
 from ...judge.questions import VERDICTS, Label, Question
 from ...judge.records import Attempt, Check, Item, Task, Turn
-from ...storage.queries import evidence, facts, items, judgments, protocols, rulings
+from ...storage.queries import evidence, facts, items, judgments, protocols, rulings, workspace
 from ...storage.rows import Db, get_many
 from .route import needs
 
@@ -25,6 +26,16 @@ class Filter:
     system_id: str = ""
     blind: bool = True
     """When False, rows name the system and others' answers, and others' flags count."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What there is to filter by."""
+
+    categories: list[str] = field(default_factory=list)
+    systems: dict[str, str] = field(default_factory=dict)
+    views: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The rater's saved filters, by name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +60,11 @@ class Row:
     """The rater's own, to the first question that they answered."""
     system: str = ""
     others: str = ""
+
+
+def choices(db: Db, rater: Rater) -> Choices:
+    systems = dict(sorted(facts.system_names(db).items(), key=lambda each: each[1]))
+    return Choices(items.categories(db), systems, workspace.bookmark(db, rater.id, "views") or {})
 
 
 def find(db: Db, rater: Rater, wanted: Filter) -> Listing:

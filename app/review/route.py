@@ -28,7 +28,7 @@ class Route:
         return next(self._open(range(len(self.item_ids))), None)
 
     def after(self, index: int) -> int | None:
-        """Where submitting leads. Hand-picked items are all visited, done or not; otherwise only open ones."""
+        """Where submitting leads: to the next open item, but through hand-picked ones, done or not."""
         if self.queue.selection == "picked" and index + 1 < len(self.item_ids):
             return index + 1
         return next(self._open(chain(range(index + 1, len(self.item_ids)), range(index))), None)

@@ -27,7 +27,9 @@ class Stopwatch:
             self._seconds[self._running] = self._seconds.get(self._running, 0) + spent
         self._since = now
 
-    def take_ms(self, item_id: str) -> int:
-        """The time not yet taken for this item."""
+    def spent_ms(self, item_id: str) -> int:
         self.touch()
-        return round(1000 * self._seconds.pop(item_id, 0))
+        return round(1000 * self._seconds.get(item_id, 0))
+
+    def reset(self, item_id: str) -> None:
+        self._seconds.pop(item_id, None)

@@ -1,5 +1,185 @@
+"""The Items screen."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QHeaderView, QStackedWidget, QTableView
+
+from ...app.review import listing
+from ...app.review.listing import Choices, Filter, Listing
+from ...app.review.queue import Queue
+from ...storage.queries import workspace
+from ..actions import Action
+from ..bridge import Latest
+from ..controls import STRETCH, button, column, frame, label, row
+from ..desk import Desk
+from ..messages import EmptyState
+from ..theme.tokens import GRID
 from ..workspace import Workspace
+from . import model
+from .filter_bar import FilterBar
+from .model import ItemsModel
+
+_WIDTHS = {
+    model.PICTURE: 88,
+    model.ITEM: 224,
+    model.CATEGORY: 160,
+    model.EVIDENCE: 136,
+    model.MINE: 128,
+    model.FLAG: 40,
+    model.SYSTEM: 136,
+    model.OTHERS: 280,
+}
 
 
 class ItemsWorkspace(Workspace):
-    pass
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._finding, self._offering = Latest(desk.bridge, self), Latest(desk.bridge, self)
+        self._filter = Filter()
+        self.model = ItemsModel(desk, self)
+        self.filters = FilterBar()
+        self.table = self._make_table()
+        self._count = label(role="muted")
+        self._grade = button("Grade", self._grade_chosen, icon_name="play-fill", role="primary")
+        self._export = button("Export labels…", self._choose_export, icon_name="export")
+        import_ = button("Import…", desk.import_requested.emit, icon_name="download-simple")
+        self._no_items = EmptyState(
+            "tray",
+            "This project is empty",
+            "Import an agent's run, a folder of pages or a labels table. You can also drop one here.",
+            button("Import…", desk.import_requested.emit, role="primary"),
+        )
+        clear = button("Clear the filters", lambda: self.filters.set_filter(Filter(blind=self._filter.blind)))
+        self._no_match = EmptyState(
+            "magnifying-glass", "No item matches", "Try fewer words or another filter.", clear
+        )
+        self._body = QStackedWidget()
+        for page in (self.table, self._no_items, self._no_match):
+            self._body.addWidget(page)
+        top = row(label("Items", "title"), GRID, self._count, STRETCH, import_, self._export, self._grade)
+        self.setLayout(
+            column(frame("top-bar", column(top, self.filters, margin=(2 * GRID, 12))), self._body, gap=0)
+        )
+        self.setFocusProxy(self.table)
+        self.filters.changed.connect(self._find)
+        self.filters.views_changed.connect(self._keep_views)
+
+    def action_list(self) -> Sequence[Action]:
+        return (
+            Action("items.grade", "Grade these items", self._grade_chosen, "Return", self.model.rowCount),
+            Action("items.search", "Search the items", self.filters.search.setFocus, "/"),
+            Action("items.table", "Back to the table", self.table.setFocus, "Esc"),
+            Action("items.export", "Export the labels table…", self._choose_export, "Ctrl+E"),
+        )
+
+    def refresh(self) -> None:
+        def read() -> Choices:
+            with self.desk.store.read() as db:
+                return listing.choices(db, self.desk.rater)
+
+        self._find()
+        self._offering.read(read, self.filters.set_choices)
+
+    def _make_table(self) -> QTableView:
+        table = QTableView()
+        table.setAccessibleName("Items")
+        table.setModel(self.model)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setShowGrid(False)
+        table.setTabKeyNavigation(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        table.verticalHeader().setDefaultSectionSize(model.THUMBNAIL.height() + GRID)
+        header = table.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        header.setSectionResizeMode(model.ASKED, QHeaderView.ResizeMode.Stretch)
+        for section, width in _WIDTHS.items():
+            header.resizeSection(section, width)
+        table.doubleClicked.connect(self._grade_chosen)
+        table.selectionModel().selectionChanged.connect(self._describe_button)
+        return table
+
+    def _find(self) -> None:
+        wanted = self.filters.filter()
+
+        def read() -> Listing:
+            with self.desk.store.read() as db:
+                return listing.find(db, self.desk.rater, wanted)
+
+        self._finding.read(read, partial(self._show, wanted))
+
+    def _show(self, wanted: Filter, found: Listing) -> None:
+        place = self.table.verticalScrollBar().value() if wanted == self._filter else 0
+        self._filter = wanted
+        self.model.show_listing(found, blind=wanted.blind)
+        for section in (model.SYSTEM, model.OTHERS):
+            self.table.setColumnHidden(section, wanted.blind)
+        for section in (model.CATEGORY, model.EVIDENCE):
+            self.table.setColumnHidden(section, not wanted.blind)
+        self.table.verticalScrollBar().setValue(place)
+        shown = f"{len(found.item_ids):,} of " if len(found.item_ids) < found.total else ""
+        self._count.setText(
+            f"{shown}{found.total:,} items · {len(found.done):,} done by you" if found.total else ""
+        )
+        self._body.setCurrentWidget(
+            self.table if found.item_ids else self._no_match if found.total else self._no_items
+        )
+        self.filters.setVisible(found.total > 0)
+        self._export.setEnabled(found.total > 0)
+        self._describe_button()
+
+    def _selected(self) -> list[int]:
+        ranges = self.table.selectionModel().selection().toList()
+        return sorted({number for each in ranges for number in range(each.top(), each.bottom() + 1)})
+
+    def _describe_button(self) -> None:
+        selected, shown = len(self._selected()), self.model.rowCount()
+        is_everything = shown == self.model.listing.total
+        what = (
+            f"{selected:,} selected"
+            if selected > 1
+            else "from here"
+            if selected
+            else ""
+            if is_everything
+            else f"these {shown:,}"
+        )
+        self._grade.setText(f" Grade {what}".rstrip())
+        self._grade.setEnabled(shown > 0)
+
+    def _grade_chosen(self) -> None:
+        """Several selected rows become the queue; otherwise all that are listed do, from the selected one."""
+        found, blind = self.model.listing, self._filter.blind
+        chosen = [found.item_ids[number] for number in self._selected()]
+        start = chosen[0] if chosen else None
+        if len(chosen) > 1:
+            self.desk.review(Queue("selected items", tuple(chosen), selection="picked", blind=blind))
+        elif len(found.item_ids) < found.total:
+            self.desk.review(
+                Queue("filtered items", tuple(found.item_ids), selection="picked", blind=blind), start=start
+            )
+        else:
+            self.desk.review(Queue(blind=blind), start=start)
+
+    def _keep_views(self, views: dict[str, object]) -> None:
+        keep = partial(workspace.set_bookmark, rater_id=self.desk.rater.id, name="views", value=views)
+        self.desk.bridge.write(partial(self.desk.store.transact, keep), lambda _: self.refresh(), owner=self)
+
+    def _choose_export(self) -> None:
+        dialog = QFileDialog(self, "Export the labels table", "labels.csv", "CSV (*.csv)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("csv")
+        dialog.fileSelected.connect(self._export_to)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _export_to(self, path: str) -> None:
+        self.desk.bridge.start(
+            "Exporting the labels",
+            lambda _: self.desk.project.export(path, format="labels"),
+            lambda _: self.desk.told.emit(f"The labels are in {path}."),
+        )

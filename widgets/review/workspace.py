@@ -1,5 +1,246 @@
+"""The grading screen: joins the session to the evidence and the side panel."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from ...app.review.draft import Draft
+from ...app.review.queue import Queue
+from ...app.review.reveal import Revelation, may_reveal, reveal
+from ...app.review.sheet import Sheet
+from ...judge.causes import SITE_FAILED, TESTER_FAILED
+from ...judge.questions import Question
+from ..actions import Action
+from ..controls import row
+from ..desk import Desk
+from ..evidence.pane import EvidencePane
 from ..workspace import Workspace
+from .boxes import BoxLink
+from .finished import Finished
+from .loader import Loaded
+from .panel import SidePanel
+from .progress import QueueProgress, grade_in_short
+from .revealed import overlays
+from .session import Session
 
 
 class ReviewWorkspace(Workspace):
-    pass
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.session = session = Session(desk, self)
+        self._is_announcing = False
+        self._actions = self._make_actions()
+        self.progress = QueueProgress()
+        self.pane = EvidencePane(desk, self.progress)
+        self.panel = SidePanel(desk.keymap, self._actions)
+        self._boxes = BoxLink(self.pane, self.panel.form, self)
+        self._finished = Finished(desk)
+        self._grading = QWidget()
+        self._grading.setLayout(row(self.pane, self.panel, gap=0))
+        self._pages = QStackedLayout(self)
+        for page in (QWidget(), self._grading, self._finished):
+            self._pages.addWidget(page)
+
+        session.shown.connect(self._show_item)
+        session.updated.connect(self._show_draft)
+        session.ran_out.connect(self._show_end)
+        session.saved.connect(self._on_saved)
+        session.said.connect(self.panel.say)
+        session.failed.connect(self._on_failure)
+        session.wrote.connect(self._announce)
+        session.wrote.connect(self.panel.banner.hide)
+        session.drafts.kept.connect(self._on_draft_kept)
+        session.drafts.failed.connect(lambda why: self._on_failure(f"Not saved. {why}", session.drafts.flush))
+        self.panel.edited.connect(self._edit)
+        self.pane.released.connect(self.setFocus)
+        self.pane.keyboard_changed.connect(lambda is_held: self.progress.show_trail(not is_held))
+        self.progress.stepped.connect(self._step)
+        self.progress.item_picked.connect(session.visit)
+        self.progress.queue_left.connect(partial(self.open_queue, Queue()))
+
+    def open_queue(self, queue: Queue, *, start: str | None = None) -> None:
+        self.session.open(queue, start)
+
+    def refresh(self) -> None:
+        if not self._is_announcing:
+            self.session.refresh()
+
+    def action_list(self) -> Sequence[Action]:
+        own = list(self._actions.values())
+        if not self.session.is_ready:
+            return own
+        return [*self.pane.action_list(), *self.panel.form.action_list(), *own]
+
+    def takes_keys(self) -> bool:
+        return not self.pane.page_has_keyboard
+
+    def guide(self) -> Sequence[tuple[str, str]]:
+        if (sheet := self.session.sheet) is None:
+            return ()
+        general = [("In general", sheet.protocol.guidelines.strip())] if sheet.protocol.guidelines else []
+        return general + [(question.heading, _explained(question)) for question in sheet.questions]
+
+    def unsaved(self) -> str | None:
+        return "An answer could not be saved." if self.session.drafts.has_failed else None
+
+    def shutdown(self) -> None:
+        self.session.drafts.flush()
+        self.pane.shutdown()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.session.stopwatch.run(self.session.sheet.item_id if self.session.sheet else None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.session.stopwatch.run(None)
+        self.session.drafts.flush()
+        self.pane.turn_bar.pause()
+
+    def _make_actions(self) -> dict[str, Action]:
+        session = self.session
+
+        def ready() -> bool:
+            return session.is_ready
+
+        def is_test() -> object:
+            return session.is_ready and session.sheet and session.sheet.evidence.check
+
+        def cause(name: str) -> Callable[[], None]:
+            return lambda: self.panel.toggle_cause(name)
+
+        actions = (
+            Action("submit", "Submit and go on", self._submit, "Return", ready),
+            Action("submit.typing", "Submit, from the note too", self._submit, "Ctrl+Return", ready),
+            Action("item.next", "Next item", partial(self._step, 1), "Alt+Right", repeats=True),
+            Action("item.back", "Previous item", partial(self._step, -1), "Alt+Left", repeats=True),
+            Action("note", "Write a note", lambda: self.panel.note.setFocus(), "C", ready),
+            Action("cannot", "Cannot judge, with a reason", lambda: self.panel.offer_reasons(), "S", ready),
+            Action("flag", "Flag for the lead", session.toggle_flag, "F", ready),
+            Action("cause.site", "The site failed", cause(SITE_FAILED), "Shift+S", is_test),
+            Action("cause.tester", "The testing agent failed", cause(TESTER_FAILED), "Shift+T", is_test),
+            Action(
+                "brief", "Show the site's brief", lambda: self.panel.brief.toggle_site_brief(), "I", is_test
+            ),
+            Action("reveal", "Others' answers, once you have answered", self._toggle_reveal, "J", ready),
+            Action("leave", "Leave the note or the boxes", self.setFocus, "Esc"),
+            Action("undo", "Undo", self._undo, "Ctrl+Z"),
+            Action("redo", "Redo", session.redo, "Ctrl+Shift+Z"),
+            Action("advance", "Switch: a verdict submits by itself", self._toggle_advancing),
+        )
+        return {action.id: action for action in actions}
+
+    def _show_item(self, loaded: Loaded) -> None:
+        sheet = self.session.sheet or loaded.sheet
+        if self._pages.currentWidget() is not self._grading or sheet.evidence != self.pane.evidence:
+            if self.isVisible():
+                self.setFocus()
+            self.pane.show_evidence(sheet.evidence, loaded.opening)
+            self._pages.setCurrentWidget(self._grading)
+        self.pane.canvas.set_overlays(())
+        self.panel.show_item(sheet)
+        self.session.stopwatch.run(sheet.item_id if self.isVisible() else None)
+        if sheet.draft != sheet.saved or sheet.done:
+            self.panel.say("Saved" if sheet.draft == sheet.saved else "Draft, not submitted")
+
+    def _show_draft(self) -> None:
+        if (sheet := self.session.sheet) and (route := self.session.route):
+            self.panel.show_draft(sheet, may_reveal=may_reveal(sheet))
+            self._boxes.show(sheet.questions, sheet.draft.answers)
+            self.progress.show_place(route, self.session.index)
+            if not sheet.done:
+                self.progress.remove_grade(sheet.item_id)
+
+    def _show_end(self) -> None:
+        self.pane.rest()
+        self.session.stopwatch.run(None)
+        self._finished.show_route(self.session.route)
+        self._pages.setCurrentWidget(self._finished)
+
+    def _edit(self, draft: Draft, what: str) -> None:
+        before = self.session.sheet
+        self.session.edit(draft, what)
+        if (sheet := self.session.sheet) is None or sheet is before or before is None:
+            return
+        self.panel.say(f"Cannot judge: {draft.cannot_judge}" if draft.cannot_judge else "")
+        is_completed = (
+            what == "answer" and draft.answers != before.draft.answers and not draft.lacks(sheet.questions)
+        )
+        if is_completed and self.desk.settings.value("advance", False, bool):
+            self.session.submit()
+
+    def _submit(self) -> None:
+        QGuiApplication.inputMethod().commit()
+        if (sheet := self.session.sheet) is None:
+            return
+        if lacking := sheet.draft.lacks(sheet.questions):
+            self.panel.form.point_at(lacking)
+            self.panel.say(f"Answer “{lacking.heading}” first", urgent=True)
+        else:
+            self.session.submit()
+
+    def _step(self, items: int) -> None:
+        route = self.session.route
+        if route and 0 <= self.session.index + items < len(route.item_ids):
+            self.panel.say("")
+            self.session.go(self.session.index + items)
+
+    def _undo(self) -> None:
+        if self.pane.canvas.is_dragging:
+            self.pane.canvas.cancel_drag()
+        else:
+            self.session.undo()
+
+    def _toggle_advancing(self) -> None:
+        is_on = not self.desk.settings.value("advance", False, bool)
+        self.desk.settings.setValue("advance", is_on)
+        self.desk.told.emit(
+            "The last answer needed now submits the item." if is_on else "Enter submits the item."
+        )
+
+    def _toggle_reveal(self) -> None:
+        if (sheet := self.session.sheet) is None:
+            return
+        if self.panel.revealed.isVisible():
+            self.panel.revealed.conceal()
+            self.pane.canvas.set_overlays(())
+        elif may_reveal(sheet):
+            self.session.mark_revealed()
+            look = partial(reveal, rater=self.desk.rater, sheet=sheet)
+            self.desk.bridge.write(
+                partial(self.desk.store.transact, look), partial(self._show_revelation, sheet)
+            )
+        else:
+            self.panel.say("Submit your own answer first", urgent=True)
+
+    def _show_revelation(self, sheet: Sheet, revelation: Revelation) -> None:
+        if self.session.sheet and self.session.sheet.item_id == sheet.item_id:
+            self.panel.revealed.show_revelation(revelation)
+            self.pane.canvas.set_overlays(overlays(revelation.opinions))
+
+    def _on_saved(self, sheet: Sheet) -> None:
+        self.progress.add_grade(sheet)
+        self.panel.say(f"Saved {grade_in_short(sheet)} for {sheet.evidence.title}")
+
+    def _on_draft_kept(self, item_id: str) -> None:
+        if self.session.sheet and self.session.sheet.item_id == item_id and not self.panel.status:
+            self.panel.say("Draft kept")
+        self._announce()
+
+    def _on_failure(self, why: str, retry: Callable[[], None]) -> None:
+        self.panel.say("Not saved", urgent=True)
+        self.panel.banner.say(why, "error", remedy=("Retry", retry))
+
+    def _announce(self) -> None:
+        """Tell the other workspaces, without planning our own route again."""
+        self._is_announcing = True
+        self.desk.changed.emit()
+        self._is_announcing = False
+
+
+def _explained(question: Question) -> str:
+    levels = zip(question.labels or question.options, question.levels, strict=False)
+    return "\n".join(filter(None, [question.prompt, *(f"{label}: {meaning}" for label, meaning in levels)]))

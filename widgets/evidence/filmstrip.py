@@ -1,0 +1,128 @@
+"""A row of thumbnails, one for each turn. Clicking picks a turn and dragging scrubs."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from functools import partial
+
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from ...judge.records import Turn
+from ..controls import tooltip
+from ..desk import Desk
+from ..theme.icons import icon
+from ..theme.tokens import GRID, TEXT_SMALL, colours
+
+_CELL = QSize(80, 50)
+_PITCH = _CELL.width() + GRID
+_PAD = 3
+_LOAD_AFTER_MS = 40
+"""Thumbnails wait for the picture itself to be painted, and are skipped by someone who has moved on."""
+
+
+class Filmstrip(QWidget):
+    picked = Signal(int)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setAccessibleName("Turns")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(_CELL.height() + 2 * _PAD)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._desk = desk
+        self._turns: Sequence[Turn] = ()
+        self._current = 0
+        self._offset = 0
+        self._boxed: set[int] = set()
+        self._requests: dict[str, Future[QImage]] = {}
+        self._loader = QTimer(self, singleShot=True, interval=_LOAD_AFTER_MS)
+        self._loader.timeout.connect(self._load_visible)
+
+    def set_turns(self, turns: Sequence[Turn]) -> None:
+        for request in self._requests.values():
+            request.cancel()
+        self._turns, self._requests, self._offset = turns, {}, 0
+        self.set_current(0)
+
+    def set_current(self, index: int) -> None:
+        self._current = index
+        self._scroll_to(min(max(self._offset, (index + 2) * _PITCH - self.width()), (index - 1) * _PITCH))
+
+    def set_boxed(self, indexes: set[int]) -> None:
+        """Mark the turns that have boxes."""
+        self._boxed = indexes
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            font = painter.font()
+            font.setPixelSize(TEXT_SMALL)
+            painter.setFont(font)
+            for index in self._visible():
+                self._paint_cell(painter, index)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self._turns:
+            QToolTip.showText(event.globalPos(), tooltip(self._turns[self._index_at(event.x())].words), self)
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._turns:
+            self.picked.emit(self._index_at(round(event.position().x())))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._scroll_to(self._offset - event.angleDelta().y() - event.angleDelta().x())
+
+    def _paint_cell(self, painter: QPainter, index: int) -> None:
+        theme, turn, is_current = colours(), self._turns[index], index == self._current
+        cell = QRect(index * _PITCH - self._offset + _PAD, _PAD, _CELL.width(), _CELL.height())
+        painter.fillRect(cell, QColor(theme.sunken))
+        if turn.screenshot_id is None:
+            glyph = QRect(0, 0, 20, 20)
+            glyph.moveCenter(cell.center())
+            missing = "screenshot_missing" in turn.details
+            icon("code" if turn.site_id else "warning" if missing else "chat-text").paint(painter, glyph)
+        elif thumbnail := self._desk.pictures.cached_thumbnail(turn.screenshot_id):
+            size = thumbnail.size().scaled(_CELL, Qt.AspectRatioMode.KeepAspectRatio)
+            painter.drawImage(QRect(cell.topLeft(), size), thumbnail)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(
+            QPen(QColor(theme.accent if is_current else theme.border_strong), 2.5 if is_current else 1)
+        )
+        painter.drawRoundedRect(QRectF(cell).adjusted(-0.5, -0.5, 0.5, 0.5), 3, 3)
+        number = f"{index + 1}{' ▢' * (index in self._boxed)}"
+        tag = QRectF(
+            cell.left(), cell.bottom() - 14, painter.fontMetrics().horizontalAdvance(number) + 10, 15
+        )
+        painter.fillRect(tag, QColor(theme.accent if is_current else theme.hover))
+        painter.setPen(QColor(theme.on_accent if is_current else theme.text))
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, number)
+
+    def _scroll_to(self, offset: int) -> None:
+        self._offset = max(0, min(offset, len(self._turns) * _PITCH - self.width()))
+        self._loader.start()
+        self.update()
+
+    def _index_at(self, x: int) -> int:
+        return max(0, min((x + self._offset) // _PITCH, len(self._turns) - 1))
+
+    def _visible(self) -> range:
+        return range(self._index_at(0), self._index_at(self.width()) + 1) if self._turns else range(0)
+
+    def _load_visible(self) -> None:
+        pictures = self._desk.pictures
+        for index in self._visible():
+            asset_id = self._turns[index].screenshot_id
+            if asset_id and asset_id not in self._requests:
+                # A picture that cannot be read says so when its turn is shown.
+                self._requests[asset_id] = self._desk.bridge.read(
+                    partial(pictures.thumbnail, asset_id), lambda _: self.update(), lambda _: None, owner=self
+                )

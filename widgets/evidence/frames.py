@@ -1,0 +1,79 @@
+"""Which picture stands for a turn or a page, and loading it. These functions block."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QImage
+
+from ...judge.errors import ProofdeskError
+from ...judge.evidence import Evidence
+from ...judge.facts import START_FAILED
+from ..desk import Desk
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    turn: int | None
+    """None for the attempt's whole page."""
+    image: QImage
+    image_id: str | None = None
+    message: str = ""
+    """Why the image is null."""
+
+
+def first_turn(evidence: Evidence) -> int:
+    """An item about one turn opens on it; any other, at the start."""
+    return len(evidence.turns) - 1 if evidence.item.turn_id else 0
+
+
+def site_at(evidence: Evidence, turn: int | None) -> str | None:
+    """The page as it was after `turn`."""
+    written = () if turn is None else evidence.turns[: turn + 1]
+    return next((each.site_id for each in reversed(written) if each.site_id), evidence.site_id)
+
+
+def needs_capture(evidence: Evidence, turn: int | None) -> bool:
+    """True when the picture has to be made from a page, which can take seconds."""
+    if turn is None:
+        return evidence.site_id is not None
+    return evidence.turns[turn].screenshot_id is None and evidence.turns[turn].site_id is not None
+
+
+def opening_frame(desk: Desk, evidence: Evidence) -> Frame | None:
+    """What the item opens on, if that is quick to get."""
+    turn = first_turn(evidence) if evidence.turns else None
+    return None if needs_capture(evidence, turn) else load_frame(desk, evidence, turn)
+
+
+def load_frame(desk: Desk, evidence: Evidence, turn: int | None) -> Frame:
+    try:
+        image_id = _image_id(desk, evidence, turn)
+        if image_id is None:
+            return Frame(turn, QImage(), message=_why_none(evidence, turn))
+        return Frame(turn, desk.pictures.full(image_id), image_id)
+    except ProofdeskError as error:
+        return Frame(turn, QImage(), message=str(error))
+
+
+def _image_id(desk: Desk, evidence: Evidence, turn: int | None) -> str | None:
+    if needs_capture(evidence, turn) and (site_id := site_at(evidence, turn)):
+        from ...app.capturing.stored import capture_site
+
+        return capture_site(desk.store, desk.captures, site_id, evidence.viewport).image_id
+    return None if turn is None else evidence.turns[turn].screenshot_id
+
+
+def _why_none(evidence: Evidence, turn: int | None) -> str:
+    if turn is not None:
+        why = evidence.turns[turn].details.get("screenshot_missing")
+        return (
+            f"The screenshot of this turn is missing.\n{why}"
+            if why
+            else "No screenshot was taken at this turn."
+        )
+    if evidence.not_run == START_FAILED:
+        return "Nothing was recorded: the site failed to start, or this test was never run."
+    return (
+        f"Nothing was recorded: {evidence.not_run}."
+        if evidence.not_run
+        else "This item has no screenshot or page."
+    )

@@ -1,0 +1,105 @@
+"""Under the picture: this turn's action and reasoning, the filmstrip, and the player's buttons."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame
+
+from ...judge.records import Turn
+from ..actions import Action
+from ..controls import STRETCH, ElidedLabel, column, icon_button, label, row, scrolling
+from ..desk import Desk
+from ..theme.icons import icon
+from ..theme.tokens import GRID
+from .filmstrip import Filmstrip
+
+PLAY_MS = 1200
+
+
+class TurnBar(QFrame):
+    """Asks for a turn with `wanted`, and describes one only once `show_turn` says that it is on view."""
+
+    wanted = Signal(int)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setProperty("role", "bottom-bar")
+        self._turns: Sequence[Turn] = ()
+        self._aim = 0
+        self._player = QTimer(self, interval=PLAY_MS)
+        self._player.timeout.connect(self._play_on)
+        self.strip = Filmstrip(desk)
+        self.strip.picked.connect(self.go_to)
+        self._number, self._words = label(role="badge"), ElidedLabel(role="strong")
+        self._reasoning = label(role="muted", wrap=True)
+        self._reasoning.setAlignment(Qt.AlignmentFlag.AlignTop)
+        reasoning = scrolling(column(self._reasoning))
+        reasoning.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self._play = icon_button("play-fill", "Play (Space)", self._toggle_play)
+        player = row(
+            icon_button("caret-left-bold", "Previous turn (←)", lambda: self.go_to(self._aim - 1)),
+            self._play,
+            icon_button("caret-right-bold", "Next turn (→)", lambda: self.go_to(self._aim + 1)),
+            gap=0,
+        )
+        lines = (row(self._number, self._words, STRETCH), reasoning, row(self.strip, player))
+        self.setLayout(column(*lines, gap=GRID // 2, margin=(2 * GRID, GRID)))
+
+    def action_list(self) -> list[Action]:
+        def has_turns() -> bool:
+            return len(self._turns) > 1
+
+        return [
+            Action(
+                "turn.next", "Next turn", lambda: self.go_to(self._aim + 1), "Right", has_turns, repeats=True
+            ),
+            Action(
+                "turn.back",
+                "Previous turn",
+                lambda: self.go_to(self._aim - 1),
+                "Left",
+                has_turns,
+                repeats=True,
+            ),
+            Action("turn.first", "First turn", lambda: self.go_to(0), "Home", has_turns),
+            Action("turn.last", "Last turn", lambda: self.go_to(len(self._turns)), "End", has_turns),
+            Action("turn.play", "Play or pause the turns", self._toggle_play, "Space", has_turns),
+        ]
+
+    def set_turns(self, turns: Sequence[Turn], *, start: int) -> None:
+        self.pause()
+        self._turns, self._aim = turns, start
+        self.strip.set_turns(turns)
+        self.setVisible(bool(turns))
+
+    def show_turn(self, index: int) -> None:
+        turn = self._turns[index]
+        self._number.setText(f"Turn {index + 1} of {len(self._turns)}")
+        self._words.setText(turn.words)
+        self._reasoning.setText(turn.reasoning)
+        self.strip.set_current(index)
+
+    def go_to(self, index: int) -> None:
+        self.pause()
+        self._ask_for(index)
+
+    def pause(self) -> None:
+        if self._player.isActive():
+            self._player.stop()
+            self._play.setIcon(icon("play-fill"))
+
+    def _ask_for(self, index: int) -> None:
+        self._aim = max(0, min(index, len(self._turns) - 1))
+        self.wanted.emit(self._aim)
+
+    def _toggle_play(self) -> None:
+        if self._player.isActive():
+            return self.pause()
+        self._player.start()
+        self._play.setIcon(icon("pause-fill", "accent"))
+        self._ask_for(0 if self._aim == len(self._turns) - 1 else self._aim)
+
+    def _play_on(self) -> None:
+        self._ask_for(self._aim + 1)
+        if self._aim == len(self._turns) - 1:
+            self.pause()

@@ -1,0 +1,1 @@
+"""The form that a protocol's questions make."""

@@ -1,0 +1,110 @@
+"""The controls for one question. A row shows a value and reports the wish for another; it keeps none."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
+
+from ...judge.questions import VERDICTS, Label, Question
+from ..controls import STRETCH, ElidedLabel, column, label, row, tooltip
+from ..key_button import KeyButton
+from ..theme.icons import verdict_icon
+from ..theme.tokens import GRID
+
+_PER_LINE = {"scale": 7, "choice": 3, "preference": 4}
+
+
+class QuestionRow(QWidget):
+    changed = Signal(object, str)
+    """The value wished for, or None, and what was done."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__()
+        self.question = question
+        self._title = label(question.heading, "strong")
+        prompt = ElidedLabel(question.prompt, "small")
+        self.heading = row(self._title, prompt, STRETCH)
+        self.setToolTip(tooltip(question.prompt))
+        self.setAccessibleName(question.heading)
+
+    def show_value(self, value: Any) -> None:
+        raise NotImplementedError
+
+    def set_current(self, is_current: bool) -> None:
+        """Whether it is the row that shared keys, such as the digits, act on."""
+
+
+class ChoiceRow(QuestionRow):
+    """For a choice, a scale or a preference."""
+
+    def __init__(self, question: Question, hint: Callable[[Label], str]) -> None:
+        super().__init__(question)
+        self._value: Label | None = None
+        self._is_current = False
+        self._meanings = dict(zip(question.labels, question.levels, strict=False))
+        self._buttons: dict[Label, KeyButton] = {}
+        grid = QGridLayout()
+        grid.setSpacing(GRID // 2 if question.type == "scale" else GRID)
+        is_verdict = set(question.labels) <= set(VERDICTS)
+        per_line = 2 if any(len(str(each)) > 10 for each in question.labels) else _PER_LINE[question.type]
+        for index, each in enumerate(question.labels[:: -1 if is_verdict else 1]):
+            text = str(each).capitalize() if is_verdict or question.type == "preference" else str(each)
+            made = KeyButton(text, hint(each), partial(self._click, each), icon=verdict_icon(each), tone=each)
+            made.setToolTip(tooltip(self._meanings.get(each, "")))
+            made.setAccessibleName(f"{question.heading}: {each}")
+            grid.addWidget(made, *divmod(index, per_line))
+            self._buttons[each] = made
+        self._levels = label(role="small", wrap=True)
+        self.setLayout(column(self.heading, grid, self._levels, gap=6))
+        self._describe()
+
+    def show_value(self, value: Any) -> None:
+        if value != self._value:
+            self._value = value
+            for each, made in self._buttons.items():
+                made.setChecked(each == value)
+            self._describe()
+
+    def set_current(self, is_current: bool) -> None:
+        if is_current != self._is_current:
+            self._is_current = is_current
+            self._title.setText(f"{'▸ ' * is_current}{self.question.heading}")
+            self._describe()
+
+    def _click(self, chosen: Label) -> None:
+        self.changed.emit(None if chosen == self._value else chosen, "answer")
+
+    def _describe(self) -> None:
+        """The current row says what each answer means."""
+        shown = [each for each in self._buttons if each in self._meanings and self._is_current]
+        self._levels.setText("\n".join(f"{each}   {self._meanings[each]}" for each in shown))
+        self._levels.setVisible(bool(shown))
+
+
+class TextField(QPlainTextEdit):
+    """Enter makes a new line and Tab leaves. Undo within it is the text's own."""
+
+    def __init__(self, name: str, placeholder: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.setTabChangesFocus(True)
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2 * GRID)
+
+    def show_text(self, text: str) -> None:
+        if text != self.toPlainText():
+            with QSignalBlocker(self):
+                self.setPlainText(text)
+
+
+class TextRow(QuestionRow):
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        self._field = TextField(question.heading, question.prompt)
+        self._field.textChanged.connect(lambda: self.changed.emit(self._field.toPlainText(), "text"))
+        self.setLayout(column(self.heading, self._field, gap=6))
+
+    def show_value(self, value: Any) -> None:
+        self._field.show_text(value or "")

@@ -1,0 +1,146 @@
+"""The rows of the items table, read a page at a time as they scroll into view."""
+
+from collections import OrderedDict
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
+
+from ...app.review import listing
+from ...app.review.listing import Listing, Row
+from ..controls import tooltip
+from ..desk import Desk
+from ..theme.icons import icon, verdict_icon
+from ..theme.tokens import colours
+
+COLUMNS = PICTURE, ITEM, ASKED, CATEGORY, EVIDENCE, MINE, FLAG, SYSTEM, OTHERS = range(9)
+_HEADINGS = ("", "Item", "Task or test", "Category", "Evidence", "My answer", "", "System", "Others' answers")
+THUMBNAIL = QSize(64, 40)
+_PAGE = 40
+_PAGES_KEPT = 30
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+
+
+class ItemsModel(QAbstractTableModel):
+    def __init__(self, desk: Desk, parent: QObject) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self.listing = Listing([], 0, set(), set(), set(), {})
+        self._blind = True
+        self._pages: OrderedDict[int, list[Row] | None] = OrderedDict()
+        self._thumbnails_asked: set[str] = set()
+
+    def show_listing(self, found: Listing, *, blind: bool) -> None:
+        self.beginResetModel()
+        self.listing, self._blind, self._pages = found, blind, OrderedDict()
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.listing.item_ids)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        return (
+            _HEADINGS[section]
+            if role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+        wanted = (_Role.DisplayRole, _Role.DecorationRole, _Role.ForegroundRole, _Role.ToolTipRole)
+        if role not in wanted or (row := self._row(index.row())) is None:
+            return None
+        column = index.column()
+        if role == _Role.DecorationRole:
+            return self._decoration(row, column)
+        if role == _Role.ForegroundRole:
+            is_minor = column in (CATEGORY, EVIDENCE, OTHERS) or (column == MINE and row.answer is None)
+            return QColor(colours().muted) if is_minor else None
+        texts = (
+            "",
+            row.title,
+            row.instruction,
+            row.category,
+            row.evidence,
+            self._mine(row),
+            "",
+            row.system,
+            row.others,
+        )
+        return tooltip(texts[column]) if role == _Role.ToolTipRole else " ".join(texts[column][:400].split())
+
+    def _mine(self, row: Row) -> str:
+        if row.item_id in self.listing.excluded:
+            return "Faulty test case"
+        has_draft = row.item_id in self.listing.drafts
+        if row.answer is None:
+            return "Draft" if has_draft else "Done" if row.item_id in self.listing.done else "Open"
+        return f"{row.answer}{' + draft' * has_draft}"
+
+    def _decoration(self, row: Row, column: int) -> QIcon | QPixmap | None:
+        if column == MINE:
+            return verdict_icon(row.answer)
+        if column == FLAG and row.item_id in self.listing.flags:
+            return icon("flag-fill", "partial")
+        if column == PICTURE and row.picture_id:
+            return self._thumbnail(row.picture_id)
+        return None
+
+    def _thumbnail(self, asset_id: str) -> QPixmap | None:
+        if image := self._desk.pictures.cached_thumbnail(asset_id):
+            pixmap = QPixmap.fromImage(image)
+            pixmap.setDevicePixelRatio(
+                max(image.width() / THUMBNAIL.width(), image.height() / THUMBNAIL.height())
+            )
+            return pixmap
+        if asset_id not in self._thumbnails_asked:
+            self._thumbnails_asked.add(asset_id)
+            self._desk.bridge.read(
+                partial(self._desk.pictures.thumbnail, asset_id),
+                partial(self._got_thumbnail, asset_id),
+                lambda _: None,
+                owner=self,
+            )
+        return None
+
+    def _got_thumbnail(self, asset_id: str, _: QImage) -> None:
+        self._thumbnails_asked.discard(asset_id)
+        self._repaint()
+
+    def _row(self, number: int) -> Row | None:
+        page, place = divmod(number, _PAGE)
+        if page not in self._pages:
+            self._pages[page] = None
+            self._read_page(page)
+        self._pages.move_to_end(page)
+        rows = self._pages[page]
+        return rows[place] if rows else None
+
+    def _read_page(self, page: int) -> None:
+        desk, pages, blind = self._desk, self._pages, self._blind
+        item_ids = self.listing.item_ids[page * _PAGE : (page + 1) * _PAGE]
+        while len(pages) > _PAGES_KEPT:
+            pages.popitem(last=False)
+
+        def read() -> list[Row] | None:
+            if page not in pages:  # scrolled far past while this waited
+                return None
+            with desk.store.read() as db:
+                return listing.rows(db, desk.rater, item_ids, blind=blind)
+
+        def keep(rows: list[Row] | None) -> None:
+            if rows and page in pages:
+                pages[page] = rows
+                self._repaint()
+
+        desk.bridge.read(read, keep, owner=self)
+
+    def _repaint(self) -> None:
+        self.dataChanged.emit(
+            self.index(0, 0), self.index(self.rowCount() - 1, OTHERS), [_Role.DecorationRole]
+        )

@@ -1,0 +1,158 @@
+"""Beside the evidence: the brief, the form, the note and the submit button."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea
+
+from ...app.review.draft import Draft
+from ...app.review.sheet import Sheet
+from ...judge.causes import NOT_LOADED, SITE_FAILED, TESTER_FAILED
+from ...judge.questions import Question
+from ..actions import Action, Keymap
+from ..controls import STRETCH, ElidedLabel, column, frame, row, scrolling, set_role
+from ..evidence.brief import Brief
+from ..form.form import Form
+from ..form.rows import TextField
+from ..key_button import KeyButton, Look
+from ..messages import Banner
+from ..theme.tokens import GRID
+from .revealed import RevealedPanel
+
+WIDTH = 46 * GRID
+REASONS = (
+    NOT_LOADED,
+    "the evidence is missing or unclear",
+    "the test is unclear",
+    "another reason (see the note)",
+)
+_LEAST_BRIEF = 26 * GRID
+
+
+class SidePanel(QFrame):
+    """Shows a draft, and says with `edited` what the person wants it to become."""
+
+    edited = Signal(Draft, str)
+
+    def __init__(self, keymap: Keymap, actions: Mapping[str, Action]) -> None:
+        super().__init__()
+        self.setProperty("role", "side")
+        self.setFixedWidth(WIDTH)
+        self._sheet: Sheet | None = None
+        self.brief, self.revealed, self.form, self.banner = Brief(), RevealedPanel(), Form(keymap), Banner()
+        self.note = TextField("Note", f"Note ({keymap.hint(actions['note'])})")
+        self._status = ElidedLabel(role="small")
+
+        def button(text: str, action_id: str, look: Look = "quiet") -> KeyButton:
+            return KeyButton(text, keymap.hint(actions[action_id]), actions[action_id].run, look=look)
+
+        self._cannot, self._flag = button("Cannot judge", "cannot"), button("Flag", "flag")
+        self._reveal, self._site_brief = button("Others", "reveal"), button("Site brief", "brief")
+        self._causes = {
+            cause: KeyButton(cause.capitalize(), "", partial(self.toggle_cause, cause), look="quiet")
+            for cause in (SITE_FAILED, TESTER_FAILED)
+        }
+        submit = button("Submit", "submit", "primary")
+        submit.setMinimumWidth(submit.sizeHint().width() + GRID)
+        self._top = scrolling(
+            column(self.revealed, self.brief, row(self._site_brief, STRETCH), STRETCH, margin=(2 * GRID, 12))
+        )
+        self._middle = scrolling(column(self.form, STRETCH, gap=0, margin=(2 * GRID, 12)))
+        bottom = column(
+            self.note,
+            row(*self._causes.values(), STRETCH, gap=0),
+            row(self._cannot, self._flag, self._reveal, STRETCH, gap=0),
+            self.banner,
+            row(self._status, STRETCH, submit),
+            gap=GRID // 2,
+        )
+        bottom.setContentsMargins(2 * GRID, 0, 2 * GRID, 12)
+        self.setLayout(column(self._top, frame("rule"), self._middle, bottom, gap=0))
+        self.form.installEventFilter(self)
+        self.form.answered.connect(self._answer)
+        self.form.current_changed.connect(lambda current: self._middle.ensureWidgetVisible(current, 0, GRID))
+        self.note.textChanged.connect(self._write_note)
+
+    def show_item(self, sheet: Sheet) -> None:
+        self.brief.show_evidence(sheet.evidence)
+        self.form.set_questions(sheet.questions)
+        self.revealed.conceal()
+        self._site_brief.setVisible(self.brief.has_site_brief)
+        for made in self._causes.values():
+            made.setVisible(sheet.evidence.check is not None)
+        for area in (self._top, self._middle):
+            area.verticalScrollBar().setValue(0)
+
+    def show_draft(self, sheet: Sheet, *, may_reveal: bool) -> None:
+        self._sheet, draft = sheet, sheet.draft
+        self.form.show_answers(draft.answers)
+        self.note.show_text(draft.note)
+        self._cannot.setChecked(bool(draft.cannot_judge))
+        self._flag.setChecked(sheet.flagged)
+        self._reveal.setEnabled(may_reveal)
+        for cause, made in self._causes.items():
+            made.setChecked(draft.details.get("cause") == cause)
+
+    @property
+    def status(self) -> str:
+        return self._status.text()
+
+    def say(self, text: str, *, urgent: bool = False) -> None:
+        self._status.setText(text)
+        set_role(self._status, "error" if urgent else "small")
+
+    def offer_reasons(self) -> None:
+        if (sheet := self._sheet) is None:
+            return
+        if sheet.draft.cannot_judge:
+            return self._abstain(sheet, "")
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for number, reason in enumerate(REASONS, 1):
+            menu.addAction(f"&{number}  {reason.capitalize()}", partial(self._abstain, sheet, reason))
+        corner = self._cannot.mapToGlobal(self._cannot.rect().topLeft())
+        corner.setY(corner.y() - menu.sizeHint().height())
+        menu.popup(corner)
+        menu.setActiveAction(menu.actions()[0])
+
+    def toggle_cause(self, cause: str) -> None:
+        if sheet := self._sheet:
+            chosen = None if sheet.draft.details.get("cause") == cause else cause
+            self.edited.emit(sheet.draft.detailing("cause", chosen), "answer")
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._share_height()
+        return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._share_height()
+        return False
+
+    def _share_height(self) -> None:
+        """The form gets all that it needs, unless that would squeeze the brief; then the form scrolls."""
+        both = self._top.height() + self._middle.height()
+        for_brief = min(_height_wanted(self._top), _LEAST_BRIEF)
+        self._middle.setFixedHeight(max(10 * GRID, min(_height_wanted(self._middle), both - for_brief)))
+
+    def _answer(self, question: Question, value: Any, what: str) -> None:
+        if self._sheet:
+            self.edited.emit(self._sheet.draft.answering(question, value), what)
+
+    def _write_note(self) -> None:
+        if self._sheet:
+            self.edited.emit(replace(self._sheet.draft, note=self.note.toPlainText()), "note")
+
+    def _abstain(self, sheet: Sheet, reason: str) -> None:
+        if self._sheet and self._sheet.item_id == sheet.item_id:
+            self.edited.emit(self._sheet.draft.abstaining(reason, sheet.questions), "answer")
+
+
+def _height_wanted(area: QScrollArea) -> int:
+    page = area.widget()
+    assert page is not None
+    return page.heightForWidth(area.width()) if page.hasHeightForWidth() else page.sizeHint().height()

@@ -1,0 +1,96 @@
+"""Where the grader is in the queue, and their last few grades."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
+
+from ...app.review.route import Route
+from ...app.review.sheet import Sheet
+from ..controls import STRETCH, ElidedLabel, icon_button, label, row, tooltip
+from ..theme.icons import icon, verdict_icon
+from ..theme.tokens import GRID
+
+RECENT = 10
+
+
+class QueueProgress(QWidget):
+    stepped = Signal(int)
+    item_picked = Signal(str)
+    queue_left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._place, self._left = label(role="strong"), ElidedLabel(role="small")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Items done")
+        self._bar.setFixedWidth(10 * GRID)
+        self._leave = icon_button("x", "Back to all my items", self.queue_left.emit)
+        self._recent: list[Sheet] = []
+        self._chips = [icon_button("circle", "", partial(self._pick, n)) for n in range(RECENT)]
+        for chip in self._chips:
+            chip.setIconSize(QSize(14, 14))
+            chip.setFixedSize(18, 22)
+            chip.setProperty("role", "tight")
+            chip.hide()
+        back = icon_button("caret-left", "Previous item (Alt+←)", partial(self.stepped.emit, -1))
+        on = icon_button("caret-right", "Next item (Alt+→)", partial(self.stepped.emit, 1))
+        self._trail = QWidget()
+        self._trail.setLayout(row(*self._chips, gap=0))
+        self.setLayout(
+            row(row(back, self._place, on, gap=2), self._bar, self._left, self._leave, self._trail, STRETCH)
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40 * GRID, super().minimumSizeHint().height())
+
+    def show_trail(self, is_shown: bool) -> None:
+        """The last grades give way when the bar needs their room."""
+        self._trail.setVisible(is_shown)
+
+    def show_place(self, route: Route, index: int) -> None:
+        total, done = len(route.item_ids), len(route.done)
+        self._place.setText(f"Item {index + 1:,} of {total:,}")
+        self._bar.setRange(0, max(total, 1))
+        self._bar.setValue(done)
+        parts = (
+            f"{done:,} done, {total - done:,} left",
+            route.queue.title,
+            "" if route.queue.blind else "not blind",
+        )
+        self._left.setText(" · ".join(filter(None, parts)))
+        self._leave.setVisible(route.queue.item_ids is not None)
+
+    def add_grade(self, sheet: Sheet) -> None:
+        self._show_recent(
+            [*(each for each in self._recent if each.item_id != sheet.item_id), sheet][-RECENT:]
+        )
+
+    def remove_grade(self, item_id: str) -> None:
+        if any(each.item_id == item_id for each in self._recent):
+            self._show_recent([each for each in self._recent if each.item_id != item_id])
+
+    def _show_recent(self, sheets: list[Sheet]) -> None:
+        self._recent = sheets
+        for place, chip in enumerate(self._chips):
+            chip.setVisible(place < len(sheets))
+            if place < len(sheets):
+                _describe(chip, sheets[place])
+
+    def _pick(self, place: int) -> None:
+        self.item_picked.emit(self._recent[place].item_id)
+
+
+def grade_in_short(sheet: Sheet) -> str:
+    given = (sheet.draft.answers.get(question.name) for question in sheet.questions if question.labels)
+    return next(
+        (str(each) for each in given if each is not None),
+        "cannot judge" if sheet.draft.cannot_judge else "done",
+    )
+
+
+def _describe(chip: QToolButton, sheet: Sheet) -> None:
+    grade = grade_in_short(sheet)
+    chip.setIcon(verdict_icon(grade) or icon("prohibit" if sheet.draft.cannot_judge else "circle-fill"))
+    chip.setAccessibleName(f"{sheet.evidence.title}: {grade}")
+    chip.setToolTip(tooltip(chip.accessibleName()))

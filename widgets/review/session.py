@@ -1,0 +1,263 @@
+"""One person going through a queue: what is on the desk, and everything that is on its way to the disk."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ...app.review import answers, bookmarks
+from ...app.review.answers import State
+from ...app.review.draft import Draft
+from ...app.review.history import History, Step
+from ...app.review.queue import Queue
+from ...app.review.route import Route, plan_route
+from ...app.review.sheet import Sheet, load_sheet
+from ...app.review.stopwatch import Stopwatch
+from ...judge.judgments import Judgment
+from ...storage.rows import Db
+from ..bridge import Latest
+from ..desk import Desk
+from .drafts import DraftKeeper
+from .loader import Loaded, SheetLoader
+
+T = TypeVar("T")
+_RUNS = ("note", "text", "nudge")
+"""Edits that count as one step for undo while they follow each other."""
+
+
+class Session(QObject):
+    """While `is_ready` is false, something is loading or being saved, and no edit is taken."""
+
+    shown = Signal(Loaded)
+    updated = Signal()
+    """The draft, flag or progress of the sheet on the desk changed."""
+    ran_out = Signal()
+    saved = Signal(Sheet)
+    """These answers are on the disk."""
+    said = Signal(str)
+    failed = Signal(str, object)
+    """What went wrong, and a function that tries again."""
+    wrote = Signal()
+
+    def __init__(self, desk: Desk, parent: QObject) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self._planning = Latest(desk.bridge, self)
+        self._loader = SheetLoader(desk, self)
+        self.drafts = DraftKeeper(desk, self)
+        self.history = History()
+        self.stopwatch = Stopwatch()
+        self.route: Route | None = None
+        self.index = 0
+        self.sheet: Sheet | None = None
+        self._loading = False
+        self._saving = False
+
+    @property
+    def is_ready(self) -> bool:
+        return self.sheet is not None and not self._loading and not self._saving
+
+    def open(self, queue: Queue | None, start: str | None = None) -> None:
+        """None resumes where this person left off."""
+        store, rater = self._desk.store, self._desk.rater
+        self._loading = True
+        self._loader.forget()
+
+        def plan() -> tuple[Route, str | None]:
+            wanted, at = (queue, start) if queue else bookmarks.last_place(store, rater)
+            with store.read() as db:
+                route = plan_route(db, rater, wanted)
+                if queue is None and route.first_open() is None and wanted != Queue():
+                    route = plan_route(db, rater, Queue())
+            return route, None if queue is None and at in route.done else at
+
+        self._planning.read(plan, lambda planned: self._follow(*planned), self._load_failed)
+        if queue:
+            self._desk.bridge.write(partial(bookmarks.mark_queue, store, rater, queue), failed=_ignore)
+
+    def refresh(self) -> None:
+        """Take in what has changed in the project, staying on the same item."""
+        if self.route is None:
+            return None if self._loading else self.open(None)
+        store, rater, queue = self._desk.store, self._desk.rater, self.route.queue
+
+        def plan() -> Route:
+            with store.read() as db:
+                return plan_route(db, rater, queue)
+
+        if not self._loading:
+            self._planning.read(plan, self._replan)
+
+    def go(self, index: int | None) -> None:
+        """None, or past the end, leaves the desk empty."""
+        if self.route is None or index is None or index >= len(self.route.item_ids):
+            return self._clear()
+        self.index = max(0, index)
+        self.visit(self.route.item_ids[self.index])
+
+    def visit(self, item_id: str) -> None:
+        self.drafts.flush()
+        self._loading = True
+        self._loader.load(
+            item_id, self.route.queue.question if self.route else None, self._show, self._load_failed
+        )
+
+    def edit(self, draft: Draft, what: str) -> None:
+        if (sheet := self.sheet) and self.is_ready and draft != sheet.draft:
+            self.history.record(
+                Step(sheet.item_id, what, State(sheet.draft), State(draft)),
+                run=what if what in _RUNS else None,
+            )
+            self.sheet = replace(sheet, draft=draft)
+            self.drafts.keep(sheet.item_id, draft)
+            self.stopwatch.touch()
+        self.updated.emit()
+
+    def submit(self) -> None:
+        if not (self.is_ready and (sheet := self.sheet) and (route := self.route)):
+            return
+        blind = sheet.protocol.review.blind and not sheet.revealed
+        how = route.circumstances(
+            sheet.item_id, blind=blind, duration_ms=self.stopwatch.spent_ms(sheet.item_id)
+        )
+
+        def stored(change: tuple[tuple[Judgment, ...], tuple[Judgment, ...]]) -> None:
+            before, after = change
+            if after:
+                step = Step(sheet.item_id, "grade", State(sheet.draft, before), State(sheet.draft, after))
+                self.history.record_submission(step)
+            self.stopwatch.reset(sheet.item_id)
+            self._note_done(sheet.item_id, True)
+            self.saved.emit(sheet)
+            if self.route is route and not self._loading:
+                self.go(route.after(self.index))
+
+        self._save(
+            sheet.item_id, lambda db: answers.submit(db, self._desk.rater, sheet, how), stored, self.submit
+        )
+
+    def toggle_flag(self) -> None:
+        if (sheet := self.sheet) and self.is_ready:
+            states = (
+                State(sheet.draft, flagged=sheet.flagged),
+                State(sheet.draft, flagged=not sheet.flagged),
+            )
+            step = Step(sheet.item_id, "flag", *states)
+            self._put_back(step, step.after, partial(self.history.record, step), self.toggle_flag)
+
+    def undo(self) -> None:
+        if (step := self.history.to_undo) and not (self._saving or self._loading):
+            self._put_back(step, step.before, self.history.undone, self.undo, verb="Undid")
+
+    def redo(self) -> None:
+        if (step := self.history.to_redo) and not (self._saving or self._loading):
+            self._put_back(step, step.after, self.history.redone, self.redo, verb="Redid")
+
+    def mark_revealed(self) -> None:
+        if self.sheet:
+            self.sheet = replace(self.sheet, revealed=True)
+
+    def _put_back(
+        self,
+        step: Step,
+        state: State,
+        record: Callable[[], None],
+        retry: Callable[[], None],
+        *,
+        verb: str = "",
+    ) -> None:
+        rater, only = self._desk.rater, self.route.queue.question if self.route else None
+
+        def restore(db: Db) -> Sheet:
+            answers.restore(db, rater, step.item_id, state)
+            return load_sheet(db, rater, step.item_id, only=only)
+
+        def restored(sheet: Sheet) -> None:
+            record()
+            self._note_done(sheet.item_id, sheet.done)
+            if self.sheet and self.sheet.item_id == sheet.item_id:
+                self.sheet = sheet
+                self.updated.emit()
+            else:
+                self.visit(sheet.item_id)
+            if verb:
+                self.said.emit(f"{verb} the {step.what} on {sheet.evidence.title}")
+
+        self._save(step.item_id, restore, restored, retry)
+
+    def _save(
+        self, item_id: str, operation: Callable[[Db], T], then: Callable[[T], None], retry: Callable[[], None]
+    ) -> None:
+        """Each operation also stores the item's draft, so the keeper has nothing left to do for it."""
+
+        def succeeded(result: T) -> None:
+            self._saving = False
+            self.drafts.forget(item_id)
+            self._loader.forget(item_id)
+            then(result)
+            self.wrote.emit()
+
+        def failed(why: str) -> None:
+            self._saving = False
+            self.drafts.release(item_id)
+            self.failed.emit(f"Not saved. {why}", retry)
+
+        self._saving = True
+        self.drafts.hold(item_id)
+        self._desk.bridge.write(partial(self._desk.store.transact, operation), succeeded, failed)
+
+    def _follow(self, route: Route, start: str | None) -> None:
+        self.route = route
+        if start is not None and start in route.item_ids:
+            self.go(route.item_ids.index(start))
+        else:
+            self.go(0 if route.queue.selection == "picked" else route.first_open())
+
+    def _replan(self, route: Route) -> None:
+        self._loader.forget()
+        if self._saving or self._loading:
+            QTimer.singleShot(100, self, self.refresh)
+        else:
+            self._follow(route, self.sheet.item_id if self.sheet else None)
+
+    def _show(self, loaded: Loaded) -> None:
+        item_id, ids = loaded.sheet.item_id, self.route.item_ids if self.route else []
+        self._loading = False
+        self.sheet = replace(loaded.sheet, draft=self.drafts.latest(loaded.sheet))
+        if ids[self.index : self.index + 1] != [item_id] and item_id in ids:
+            self.index = ids.index(item_id)
+        self.shown.emit(loaded)
+        self.updated.emit()
+        self._desk.bridge.write(
+            partial(bookmarks.mark_item, self._desk.store, self._desk.rater, item_id), failed=_ignore
+        )
+        if self.route and (following := self.route.after(self.index)) is not None:
+            self._loader.prepare(ids[following], self.route.queue.question)
+
+    def _clear(self) -> None:
+        self.drafts.flush()
+        self._loader.drop()
+        self.sheet, self._loading = None, False
+        self.index = len(self.route.item_ids) if self.route else 0
+        self.ran_out.emit()
+
+    def _note_done(self, item_id: str, done: bool) -> None:
+        if self.route and not done:
+            self.route.done.discard(item_id)
+        elif self.route and self._is_on_route(self.route, item_id):
+            self.route.done.add(item_id)
+
+    def _is_on_route(self, route: Route, item_id: str) -> bool:
+        return route.item_ids[self.index : self.index + 1] == [item_id] or item_id in route.item_ids
+
+    def _load_failed(self, why: str) -> None:
+        self._loading = False
+        self._desk.bridge.failed.emit(why)
+        if self.route is None:
+            self._clear()
+
+
+def _ignore(why: str) -> None:
+    """A bookmark that cannot be written is no loss, and the next answer will report the cause."""
