@@ -4,23 +4,17 @@ import os
 from collections.abc import Mapping, MutableMapping, Sequence
 
 SITE_SCHEME = "site"
-CDN_SCHEME = "site-cdn"
 
 # A request interceptor never sees preconnect, WebTransport or WebRTC. These two flags stop them all.
 _OFFLINE_FLAGS = (
     '--host-resolver-rules="MAP * ~NOTFOUND"',
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_DRAWING_FLAGS = (
-    "--disable-gpu",
-    "--disable-lcd-text",
-    "--force-color-profile=srgb",
-    "--allow-pre-commit-input",  # or a click that comes before a page's first frame is dropped
-)
+_DRAWING_FLAGS = ("--disable-gpu", "--disable-lcd-text", "--force-color-profile=srgb")
 
 
 def prepare_engine(*, flags: Sequence[str] = ()) -> None:
-    """Cut the engine off from the network and register our schemes. Only the first call has an effect."""
+    """Cut the engine off from the network and register our scheme. Only the first call has an effect."""
     from PySide6.QtCore import QCoreApplication, Qt
     from PySide6.QtWebEngineCore import QWebEngineUrlScheme
 
@@ -35,12 +29,6 @@ def prepare_engine(*, flags: Sequence[str] = ()) -> None:
     site.setSyntax(QWebEngineUrlScheme.Syntax.Host)
     site.setFlags(flag.SecureScheme | flag.FetchApiAllowed)  # CorsEnabled would let one host read another
     QWebEngineUrlScheme.registerScheme(site)
-
-    cdn = QWebEngineUrlScheme(CDN_SCHEME.encode())
-    cdn.setSyntax(QWebEngineUrlScheme.Syntax.HostAndPort)
-    cdn.setDefaultPort(443)
-    cdn.setFlags(flag.SecureScheme | flag.FetchApiAllowed | flag.CorsEnabled)
-    QWebEngineUrlScheme.registerScheme(cdn)
 
 
 def engine_is_prepared() -> bool:

@@ -16,9 +16,12 @@ from PySide6.QtWebEngineCore import (
 
 from ..judge.pages import Site
 from .content import Backend, Request, Response, content_type, site_response
-from .environment import CDN_SCHEME, SITE_SCHEME
+from .environment import SITE_SCHEME
 
 BARRIER_PATH = "/.proofdesk-barrier"
+# Files from a CDN are served below this path: the engine lets modules and fonts be redirected only to the
+# page's own origin.
+_CDN_PATH = "/.proofdesk-cdn/"
 _KIND_HEADER = "x-proofdesk-kind"
 _STATUS_HEADER = "x-proofdesk-status"
 _Type = QWebEngineUrlRequestInfo.ResourceType
@@ -50,16 +53,15 @@ class Gateway(QWebEngineUrlSchemeHandler):
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._interceptor = _Interceptor(self)
         profile.setUrlRequestInterceptor(self._interceptor)
-        for scheme in (SITE_SCHEME, CDN_SCHEME):
-            profile.installUrlSchemeHandler(scheme.encode(), self)
+        profile.installUrlSchemeHandler(SITE_SCHEME.encode(), self)
 
     def serve(self, source: Site | Backend, host: str) -> QUrl:
         """Start serving `source`, and return the address of its first page."""
-        self._source, self._host, self.requests = source, host, 0
+        self._source, self._host, self._cdn, self.requests = source, host, {}, 0
         if not isinstance(source, Site):
             source.restart()
             return self.address(source.entry)
-        self._cdn = {_cdn_key(QUrl(name)): data for name, data in source.files.items() if "://" in name}
+        self._cdn = {_cdn_target(QUrl(name)): data for name, data in source.files.items() if "://" in name}
         # A router expects its home page at "/", and would find no route for "/index.html".
         return self.address("/" if source.entry == "index.html" else f"/{quote(source.entry)}")
 
@@ -91,30 +93,38 @@ class Gateway(QWebEngineUrlSchemeHandler):
             info.setHttpHeader(_KIND_HEADER.encode(), kind.encode())
 
     def _stored(self, url: QUrl) -> QUrl | None:
-        if url.scheme() in ("http", "https", SITE_SCHEME, CDN_SCHEME) and _cdn_key(url) in self._cdn:
-            return QUrl(f"{CDN_SCHEME}://{_cdn_key(url)}")
-        return None
+        target = _cdn_target(url)
+        return self.address(target) if target in self._cdn else None
 
     def requestStarted(self, job: QWebEngineUrlRequestJob) -> None:
         url, source = job.requestUrl(), self._source
         if url.path() == BARRIER_PATH:
             return self._reply(job, Response(200, body=b"ok"))
         self.requests += 1
-        kind = _headers(job).get(_KIND_HEADER)
-        if url.scheme() == CDN_SCHEME and (data := self._cdn.get(_cdn_key(url))) is not None:
-            # A CDN's paths often have no suffix, or a misleading one such as "/chart.js@4.4".
-            declared = content_type("" if kind in ("text/css", "text/javascript") else url.path(), data, kind)
-            self._reply(job, Response(200, declared, data, {"Access-Control-Allow-Origin": "*"}))
-        elif self.own(url) is None:
+        if self.own(url) is None:
             job.fail(QWebEngineUrlRequestJob.Error.RequestDenied)
         elif isinstance(source, Site):
-            path = request_target(url).partition("?")[0]
-            self._reply(job, site_response(source, path, is_page=kind == "text/html"))
+            self._reply(job, self._file(source, request_target(url), _headers(job).get(_KIND_HEADER)))
         else:
             ticket = next(self._tickets)
             self._waiting[ticket] = job
             answer = self._threads.submit(source.respond, _request(job))
             answer.add_done_callback(lambda done: self._hand_over(ticket, done))
+
+    def _file(self, site: Site, target: str, kind: str | None) -> Response:
+        if (data := self._cdn.get(target)) is not None:
+            # A CDN's paths often have no suffix, or a misleading one such as "/chart.js".
+            name = "" if kind in ("text/css", "text/javascript") else target
+            return Response(200, content_type(name, data, kind), data)
+        if target.startswith(_CDN_PATH):
+            self.blocked.emit(target.removeprefix(_CDN_PATH).replace("/", "://", 1))
+            return Response(502)
+        response = site_response(site, target.partition("?")[0], is_page=kind == "text/html")
+        if response.status == 404:  # a stored file may have named another from its own server's root
+            for stored in self._cdn:
+                if stored.removeprefix(_CDN_PATH).split("/", 2)[2] == target[1:]:
+                    return Response(307, redirect=stored)
+        return response
 
     def _hand_over(self, ticket: int, answer: Future[Response]) -> None:
         if shiboken6.isValid(self):
@@ -157,15 +167,16 @@ def request_target(url: QUrl) -> str:
 
 
 def public_address(url: QUrl) -> str:
-    """The address as its author meant it: "//host/file" inherits our schemes, but stands for HTTPS."""
+    """The address as its author meant it: "//host/file" inherits our scheme, but stands for HTTPS."""
     address = bytes(url.toEncoded().data()).decode()
-    if url.scheme() in (SITE_SCHEME, CDN_SCHEME):
+    if url.scheme() == SITE_SCHEME:
         return f"https:{address.partition(':')[2]}"
     return address
 
 
-def _cdn_key(url: QUrl) -> str:
-    return url.authority().removesuffix(":443") + request_target(url)
+def _cdn_target(url: QUrl) -> str:
+    scheme = "https" if url.scheme() == SITE_SCHEME else url.scheme()
+    return f"{_CDN_PATH}{scheme}/{url.authority().removesuffix(':443')}{request_target(url)}"
 
 
 def _headers(job: QWebEngineUrlRequestJob) -> dict[str, str]:

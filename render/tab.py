@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
@@ -66,8 +67,7 @@ class Tab(QWebEngineView):
         self.setPage(self.sandbox)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
-        probes = "\n".join(resource_text("js", name) for name in _PROBES)
-        self._inject(f"(SECRET => {{\n{probes}\n}})({json.dumps(self._secret)})", _OUR_WORLD, frames=False)
+        self._inject(_bound(_PROBES, "SECRET", self._secret), _OUR_WORLD, frames=False)
         self._inject(resource_text("js", "page.js"), _PAGE_WORLD, frames=True)
         if frozen:
             self._inject(resource_text("js", "freeze.js"), _PAGE_WORLD, frames=True)
@@ -82,6 +82,8 @@ class Tab(QWebEngineView):
     def open(self, source: Site | Backend, host: str) -> None:
         if isinstance(source, Site) and source.entry not in source.files:
             raise PageError(f"The site has no page {source.entry}.")
+        if not isinstance(source, Site):
+            self._inject(_bound(["attached.js"], "ORIGIN", source.origin), _PAGE_WORLD, frames=True)
         self._reports, self._host = 0, host
         self.go(self.gateway.serve(source, host))
 
@@ -166,3 +168,9 @@ class Tab(QWebEngineView):
 
     def _tidy(self, text: str) -> str:
         return text.replace(f"{SITE_SCHEME}://{self._host}", "")[:_MAX_REPORT_CHARACTERS]
+
+
+def _bound(names: Sequence[str], constant: str, value: str) -> str:
+    """The scripts in one scope of their own, in which `constant` holds `value`."""
+    source = "\n".join(resource_text("js", name) for name in names)
+    return f"({constant} => {{\n{source}\n}})({json.dumps(value)})"

@@ -68,7 +68,10 @@ function finishAnimations() {
       svg.pauseAnimations();
       svg.setCurrentTime(0);
     }
-    for (const marquee of root.querySelectorAll("marquee")) marquee.stop();
+    for (const marquee of root.querySelectorAll('marquee:not([scrollamount="0"])')) {
+      marquee.scrollAmount = 0;
+      marquee.replaceWith(marquee.cloneNode(true)); // stop() would leave it wherever it had got to
+    }
   }
   return finished;
 }
