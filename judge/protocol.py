@@ -15,7 +15,7 @@ from .ids import content_id
 from .questions import Label, Question
 from .records import Level
 
-COMMAND_KEYS = "BCDEFGJLRSV"
+COMMAND_KEYS = "BCDEFGIJLRSV"
 """Letters that the review screen uses, and so no answer can."""
 
 
@@ -26,6 +26,8 @@ class _Section(BaseModel):
 class Review(_Section):
     raters: int = Field(default=1, ge=1)
     adjudicate: Literal["unless-unanimous", "never"] = "unless-unanimous"
+    audit: float = Field(default=0.05, ge=0, le=1)
+    """The share of unanimous items that go to the adjudicator all the same."""
     blind: bool = True
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import select
 
 from ..rows import Db
+from ..tables.evidence import project
 from ..tables.teams import file_label
 
 
@@ -29,3 +30,8 @@ def write(db: Db, label: FileLabel) -> None:
 def pack_owner(db: Db) -> str | None:
     """The name of the person whose pack this is; None for the study itself."""
     return db.scalar(select(file_label.c.rater_name).where(file_label.c.kind == "pack"))
+
+
+def study_id(db: Db) -> str:
+    """A study shares its id with its packs, its returned work and its copies."""
+    return db.scalar(select(project.c.id)) or ""

@@ -1,0 +1,191 @@
+"""Commands about a study's design: its protocol, pairs, conflicts and boxes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...judge.errors import ProofdeskError
+from ..teams import wording
+from .options import json_option, project_argument
+from .output import print_json, print_table, warn
+
+if TYPE_CHECKING:
+    from ..project import Project
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
+_benchmark_option = click.option("--benchmark", metavar="NAME", help="Needed where there are several.")
+
+
+def opened(project_path: str) -> "Project":
+    from ..project import open_project
+
+    return open_project(project_path)
+
+
+@click.group()
+def protocol() -> None:
+    """Show or change the questions. Example: proofdesk protocol show study.proofdesk"""
+
+
+@protocol.command()
+@project_argument
+@_benchmark_option
+def show(project_path: str, benchmark: str | None) -> None:
+    """Print the protocol's TOML. Example: proofdesk protocol show study.proofdesk > rubric.toml"""
+    with opened(project_path) as project:
+        click.echo(project.protocol(benchmark).encode(), nl=False)
+
+
+@protocol.command("set")
+@project_argument
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@_benchmark_option
+@json_option
+def set_(project_path: str, file: Path, benchmark: str | None, as_json: bool) -> None:
+    """Put a protocol in force. Example: proofdesk protocol set study.proofdesk rubric.toml"""
+    try:
+        toml = file.read_text(encoding="utf-8")
+    except UnicodeDecodeError as error:
+        raise ProofdeskError(f"{file} is not UTF-8 text, as TOML must be (byte {error.start}).") from None
+    with opened(project_path) as project:
+        report = project.set_protocol(toml, benchmark, origin=str(file))
+    if as_json:
+        return print_json(report)
+    click.echo("The protocol is in force." if report["changed"] else "That protocol was in force already.")
+    if report["earlier"]:
+        _print_earlier(report["earlier"])
+
+
+@protocol.command()
+@project_argument
+@json_option
+def earlier(project_path: str, as_json: bool) -> None:
+    """List answers to earlier wordings. Example: proofdesk protocol earlier study.proofdesk"""
+    with opened(project_path) as project:
+        found = project.earlier_answers()
+    print_json({"earlier": found}) if as_json else _print_earlier(found)
+
+
+@protocol.command()
+@project_argument
+@click.option("--question", metavar="Q", help="Only answers to this question.")
+@json_option
+def requeue(project_path: str, question: str | None, as_json: bool) -> None:
+    """Queue those items again, first. Example: proofdesk protocol requeue study.proofdesk"""
+    with opened(project_path) as project:
+        counts = project.requeue(question)
+    print_json({"people": counts}) if as_json else print_table("To redo", ["person", "items"], counts.items())
+
+
+@click.command()
+@project_argument
+@json_option
+def conflicts(project_path: str, as_json: bool) -> None:
+    """Count what awaits the adjudicator, and causes of failure. Example: proofdesk conflicts study.proofdesk"""
+    with opened(project_path) as project:
+        found, causes = project.conflicts(), project.causes()
+    if as_json:
+        return print_json({"conflicts": found, "causes": causes})
+    states = ("open", "stale", "ruled")
+    rows = (
+        [
+            kind,
+            *(
+                sum(each["state"] == state and bool(each["severity"]) == split for each in found)
+                for state in states
+            ),
+        ]
+        for kind, split in (("conflicts", True), ("unanimous, to audit", False))
+    )
+    print_table("Adjudication", ["", *states], rows)
+    if any(any(counts.values()) for counts in causes.values()):
+        headings = ["system", *next(iter(causes.values()))]
+        print_table("Causes", headings, ([system, *counts.values()] for system, counts in causes.items()))
+
+
+@click.command()
+@project_argument
+@click.option("--criterion", "criteria", multiple=True, metavar="NAME[:QUESTION]", help="Repeat for each.")
+@click.option("--total", type=int, metavar="N", help="A balanced sample of N pairs, not all of them.")
+@dry_run_option
+@json_option
+def pair(
+    project_path: str, criteria: tuple[str, ...], total: int | None, dry_run: bool, as_json: bool
+) -> None:
+    """Make items that compare two systems. Example: proofdesk pair study.proofdesk --criterion layout"""
+    with opened(project_path) as project:
+        report = project.add_pairs(criteria, total=total, dry_run=dry_run)
+    if as_json:
+        return print_json(report)
+    click.echo(
+        f"{'Would add' if dry_run else 'Added'} {wording.count(report['added'], 'pair')}, making "
+        f"{report['pairs']:,} of {report['possible']:,} possible. Criteria: {', '.join(report['criteria'])}."
+    )
+
+
+@click.command()
+@project_argument
+@click.option("--rater", metavar="NAME", help="One person or judge. The default is every person.")
+@json_option
+def preferences(project_path: str, rater: str | None, as_json: bool) -> None:
+    """Win rates and Bradley-Terry strengths. Example: proofdesk preferences study.proofdesk"""
+    with opened(project_path) as project:
+        report = project.preferences(rater)
+    if as_json:
+        return print_json(report)
+    if not report["questions"]:
+        click.echo("There are no pairs yet. `proofdesk pair` makes them.")
+    for name, found in report["questions"].items():
+        votes = ", ".join(f"{n:,} {label}" for label, n in found["votes"].items())
+        rows = (
+            [system, wording.figure(standing["win_rate"]), wording.figure(standing["strength"], "+.2f")]
+            for system, standing in found["systems"].items()
+        )
+        print_table(f"{name}: {votes}", ["system", "win rate", "strength"], rows)
+        for warning in {each for one in found["systems"].values() for each in one["strength"]["warnings"]}:
+            warn(f"{name}: {warning}")
+
+
+@click.command("box-agreement")
+@project_argument
+@click.argument("raters", metavar="[RATER RATER]", nargs=-1)
+@json_option
+def box_agreement(project_path: str, raters: tuple[str, ...], as_json: bool) -> None:
+    """Match two raters' boxes. Example: proofdesk box-agreement study.proofdesk a b"""
+    with opened(project_path) as project:
+        report = project.box_agreement(*raters)
+    if as_json:
+        return print_json(report)
+    rows = (
+        [
+            each["question"],
+            each["first"],
+            each["second"],
+            *(wording.figure(at["f1"]) for at in each["by_iou"].values()),
+        ]
+        for each in report["comparisons"]
+    )
+    print_table(
+        "F1 of matched boxes", ["question", "first", "second", "IoU 0.25", "IoU 0.5", "IoU 0.75"], rows
+    )
+
+
+def _print_earlier(found: list[dict[str, Any]]) -> None:
+    rows = (
+        [
+            each["question"]["name"],
+            each["question"].get("prompt", ""),
+            each["answers"],
+            sum(map(len, each["to_redo"].values())),
+        ]
+        for each in found
+    )
+    print_table(
+        "Answers to earlier wordings, kept but in no figure",
+        ["question", "wording", "answers", "to redo"],
+        rows,
+    )
+
+
+COMMANDS = [protocol, conflicts, pair, preferences, box_agreement]

@@ -1,0 +1,174 @@
+"""The part of `Project` for several people on one study. The statistics load on first use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...judge.judgments import Rater
+from ...judge.progress import Progress, no_progress
+from ...judge.protocol import Protocol
+from ...storage.exchange import copy, merge, pack, verify, work
+from ...storage.locations import public
+from ..capability import Capability
+from . import assigning, rubrics, shared_queue
+
+Json = dict[str, Any]
+
+
+class TeamsApi(Capability):
+    def protocol(self, benchmark: str | None = None) -> str:
+        """The TOML of the protocol in force."""
+        with self._store.read() as db:
+            return rubrics.chosen(db, benchmark)[1].source
+
+    def set_protocol(self, toml: str, benchmark: str | None = None, *, origin: str = "protocol") -> Json:
+        """Put a protocol in force. Answers to a question that it rewords are kept, and listed in `earlier`."""
+        new = Protocol.parse(toml, origin=origin)
+        with self._store.write() as db:
+            changed = rubrics.change(db, benchmark, new)
+        return {"changed": changed, "earlier": self.earlier_answers()}
+
+    def earlier_answers(self) -> list[Json]:
+        """People's answers to wordings that are no longer in force."""
+        with self._store.read() as db:
+            found = rubrics.earlier_answers(db)
+        return [
+            {
+                "benchmark": e.benchmark,
+                "question": e.question.meaning(),
+                "answers": e.answers,
+                "to_redo": e.to_redo,
+            }
+            for e in found
+        ]
+
+    def requeue(self, question: str | None = None) -> dict[str, int]:
+        """Put items answered under an earlier wording first in each person's queue; counts by person."""
+        with self._store.write() as db:
+            return rubrics.requeue(db, question)
+
+    def assign(
+        self,
+        to: Sequence[str],
+        *,
+        overlap: int | None = None,
+        share: float = 1.0,
+        pilot: int | None = None,
+        benchmark: str | None = None,
+        checks_from: str | None = None,
+        dry_run: bool = False,
+    ) -> Json:
+        """Give a random `share` of the sites to `overlap` of these people (all, by default), the rest to one.
+
+        `pilot` gives only that many items, to everyone. The answers of `checks_from` become known answers,
+        and their items go to everyone.
+        """
+        request = assigning.Request(to, overlap, share, pilot, benchmark, checks_from)
+        done = assigning.assign(self._store, request, dry_run=dry_run)
+        return {"added": done.added, **_plain(done)}
+
+    def reassign(self, name: str, *, to: Sequence[str] = (), dry_run: bool = False) -> Json:
+        """Move a person's unfinished items to others. Their finished work stays."""
+        done = assigning.reassign(self._store, name, to, dry_run=dry_run)
+        return {"added": done.added, **_plain(done)}
+
+    def share_queue(self, overlap: int | None) -> None:
+        """Let people draw items from one queue until each has `overlap` answers; None turns that off."""
+        shared_queue.share(self._store, overlap)
+
+    def team(self) -> Json:
+        """Coverage of the items, and each person's progress, time, label mix and agreement."""
+        from .overview import overview
+
+        with self._store.read() as db:
+            return _plain(overview(db))
+
+    def pack(self, name: str, out: str | Path, *, progress: Progress = no_progress) -> Json:
+        """Write one person's items and evidence, with no secrets and nobody else's answers."""
+        with self._store.read() as db:
+            return _plain(pack.write_pack(db, Rater.of("human", name), _path(out), progress))
+
+    def return_work(self, out: str | Path) -> Json:
+        """From a pack, write its answers without the evidence, to be merged into the study."""
+        with self._store.read() as db:
+            return _plain(work.write_work(db, _path(out)))
+
+    def merge(self, *files: str | Path, dry_run: bool = False, progress: Progress = no_progress) -> Json:
+        """Add the rows of returned work, packs or copies of this study. If one is refused, nothing is written."""
+        merged = merge.merge(self._store, [*map(_path, files)], dry_run=dry_run, progress=progress)
+        return {"added": merged.added, **_plain(merged)}
+
+    def copy(self, destination: str | Path, *, progress: Progress = no_progress) -> Json:
+        """Copy everything to a new file, or to an empty PostgreSQL database."""
+        with self._store.read() as db:
+            return {"rows": copy.copy_project(db, destination, progress), "location": public(destination)}
+
+    def verify(self, *, progress: Progress = no_progress) -> Json:
+        """Check every row, link and asset hash. `faults` is empty for a sound project."""
+        with self._store.read() as db:
+            return _plain(verify.verify(db, progress))
+
+    def conflicts(self) -> list[Json]:
+        """The adjudicator's queue: conflicts, worst first, then a random share of unanimous items."""
+        from .adjudication import docket
+
+        with self._store.read() as db:
+            return [_plain(dispute) for dispute in docket(db)]
+
+    def rule(
+        self, item: str, question: str, value: Any, *, by: str, reason: str = "", cause: str = ""
+    ) -> None:
+        """Settle people's current answers. Overruling their majority needs a `reason`."""
+        from . import adjudication
+
+        with self._store.write() as db:
+            hearing = adjudication.hear(db, item, question)
+            adjudication.rule(db, Rater.of("human", by), hearing, value, reason=reason, cause=cause)
+
+    def mark_faulty(self, item: str, reason: str | None, *, by: str) -> None:
+        """Leave this item's test case out for every system; a reason of None takes it back in."""
+        from .adjudication import mark_faulty
+
+        with self._store.write() as db:
+            mark_faulty(db, Rater.of("human", by), item, reason)
+
+    def causes(self) -> dict[str, dict[str, int]]:
+        """By system, the items where the site failed, the testing agent failed, or nothing could be loaded."""
+        from .causes import items_by_cause
+
+        with self._store.read() as db:
+            found = items_by_cause(db)
+        return {system: {cause: len(ids) for cause, ids in some.items()} for system, some in found.items()}
+
+    def add_pairs(
+        self, criteria: Sequence[str] = (), *, total: int | None = None, dry_run: bool = False
+    ) -> Json:
+        """Make items that compare two systems on a task: all that are possible, or a balanced `total`."""
+        from .pairwise import add_pairs
+
+        return _plain(add_pairs(self._store, criteria, total, dry_run=dry_run))
+
+    def preferences(self, rater: str | None = None) -> Json:
+        """Win rates and Bradley-Terry strengths by criterion, from people's votes or from one rater's."""
+        from .pairwise import preferences
+
+        with self._store.read() as db:
+            return _plain({"questions": preferences(db, rater)})
+
+    def box_agreement(self, *raters: str) -> Json:
+        """Between the two raters named, or between every two."""
+        from .boxes import compare_boxes
+
+        with self._store.read() as db:
+            return _plain({"comparisons": compare_boxes(db, raters)})
+
+
+def _path(given: str | Path) -> Path:
+    return Path(public(given)).expanduser().absolute()
+
+
+def _plain(record: object) -> Json:
+    from ..results.plain import plain
+
+    data: Json = plain(record)
+    return data

@@ -1,0 +1,59 @@
+"""How far two raters, people or models, box the same things."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from ...judge.errors import ProofdeskError
+from ...judge.geometry import Box
+from ...judge.records import Item
+from ...judge.stats.boxes import THRESHOLDS, BoxAgreement, box_agreement
+from ...storage.rows import Db
+from .ledger import Ledger
+from .overview import clusters
+
+
+@dataclass(frozen=True, slots=True)
+class BoxComparison:
+    question: str
+    first: str
+    second: str
+    by_iou: Mapping[str, BoxAgreement]
+    """By the least overlap at which two boxes match: 0.25, 0.5 and 0.75."""
+
+
+def compare_boxes(db: Db, names: Sequence[str] = ()) -> list[BoxComparison]:
+    """Between the two raters named, or between every two who share an item on which either drew a box."""
+    if len(set(names)) not in (0, 2):
+        raise ProofdeskError("Name two different raters, or none to compare them all.")
+    ledger = Ledger.read(db, kinds=("human", "model"))
+    rater_ids = [ledger.named(name).id for name in names] or list(ledger.raters)
+    shared: dict[tuple[str, str, str], list[tuple[str, list[Box], list[Box]]]] = defaultdict(list)
+    for item in ledger.items.values():
+        for question_id, question in ledger.asked(item).items():
+            if question.type == "boxes":
+                drawn = _drawn(ledger, item, question_id)
+                for a, b in combinations([each for each in rater_ids if each in drawn], 2):
+                    shared[question.name, a, b].append((item.task_id, drawn[a], drawn[b]))
+    found = []
+    for (name, a, b), rows in shared.items():
+        answers, tasks = [(first, second) for _, first, second in rows], clusters(row[0] for row in rows)
+        if names or any(first or second for first, second in answers):
+            by_iou = {str(least): box_agreement(answers, tasks, least) for least in THRESHOLDS}
+            found.append(BoxComparison(name, ledger.raters[a].name, ledger.raters[b].name, by_iou))
+    return sorted(found, key=lambda each: (each.question, each.first, each.second))
+
+
+def _drawn(ledger: Ledger, item: Item, question_id: str) -> dict[str, list[Box]]:
+    """A person who graded the item and drew nothing found nothing. A model that gave no boxes was not asked."""
+    graded: dict[str, list[Box]] = {
+        rater_id: []
+        for rater_id in ledger.finished[item.id]
+        if ledger.raters[rater_id].kind == "human"
+        and all(ledger.said(item.id, each)[rater_id].status == "answered" for each in ledger.needed(item))
+    }
+    said = ledger.said(item.id, question_id).values()
+    return graded | {
+        each.rater_id: [*map(Box.from_json, each.value)] for each in said if each.status == "answered"
+    }

@@ -1,0 +1,160 @@
+"""How far the team has got, and how each person is doing."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from ...judge.judgments import Judgment, Rater
+from ...judge.records import Item
+from ...judge.stats import means
+from ...judge.stats.figure import Figure, Ints
+from ...judge.teamwork import KNOWN
+from ...storage.queries import facts, items, leases
+from ...storage.rows import Db
+from .ledger import Ledger
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """`answered`, `cannot_judge`, `drafts` and `untouched` add up to `items`."""
+
+    items: int
+    answered: int
+    cannot_judge: int
+    drafts: int
+    untouched: int
+    active_ms: int
+    median_ms: float | None
+    labels: Mapping[str, Mapping[str, int]]
+    """By question, then label."""
+    agreement: Figure
+    """How often another person gave the same label, among answers given blind."""
+    checks_right: int
+    checks_answered: int
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """Each item is counted once."""
+
+    complete: int = 0
+    waiting: int = 0
+    gaps: int = 0
+    """Short of answers with nobody left to give one, because someone could not judge them."""
+    unassigned: int = 0
+    faulty: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Team:
+    items: int
+    coverage: Coverage
+    people: Mapping[str, Person]
+    gap_items: Sequence[str]
+    shared_queue: int | None
+    """Its overlap, while it is on."""
+
+
+def overview(db: Db) -> Team:
+    ledger, known, shared = Ledger.read(db), facts.values(db, KNOWN), leases.overlap(db)
+    states = {item.id: _state(ledger, item, shared) for item in ledger.items.values()}
+    people = {
+        rater.name: _person(ledger, rater, items.drafted(db, rater.id), known)
+        for rater in ledger.raters.values()
+    }
+    return Team(
+        len(ledger.items) + ledger.faulty_items,
+        Coverage(**Counter(states.values()), faulty=ledger.faulty_items),
+        {name: person for name, person in people.items() if person.items or person.labels},
+        [item_id for item_id, state in states.items() if state == "gaps"],
+        shared,
+    )
+
+
+def clusters(task_ids: Iterable[str]) -> Ints:
+    return np.unique(np.array(list(task_ids), str), return_inverse=True)[1].astype(np.int64)
+
+
+def _state(ledger: Ledger, item: Item, shared: int | None) -> str:
+    assigned, finished = ledger.assigned[item.id], ledger.finished[item.id]
+    if len(finished) < shared if shared else assigned - finished:
+        return "waiting"
+    if not finished:
+        return "unassigned"
+    answered = [rater_id for rater_id in finished if not _abstained(ledger, item, rater_id)]
+    return "complete" if len(answered) >= (shared or len(assigned) or 1) else "gaps"
+
+
+def _abstained(ledger: Ledger, item: Item, rater_id: str) -> bool:
+    return any(ledger.said(item.id, each)[rater_id].status != "answered" for each in ledger.needed(item))
+
+
+def _person(ledger: Ledger, rater: Rater, drafted: set[str], known: Mapping[str, Any]) -> Person:
+    theirs = [
+        item
+        for item in ledger.items.values()
+        if rater.id in ledger.holders[item.id] or not ledger.assignments
+    ]
+    done = [item for item in theirs if rater.id in ledger.finished[item.id]]
+    skipped = sum(_abstained(ledger, item, rater.id) for item in done)
+    drafts = sum(item.id in drafted and rater.id not in ledger.finished[item.id] for item in theirs)
+    said = [
+        (item, mine)
+        for item in ledger.items.values()
+        for question_id in ledger.asked(item)
+        if (mine := ledger.said(item.id, question_id).get(rater.id))
+    ]
+    # One submission gives each of its answers the same duration.
+    times = [ms for _, ms in {(item.id, mine.duration_ms) for item, mine in said} if ms]
+    graded = [
+        (item, mine)
+        for item, mine in said
+        if mine.status == "answered" and ledger.asked(item)[mine.question_id].labels
+    ]
+    checks = [
+        mine.value == known[item.id][mine.question_id]
+        for item, mine in graded
+        if mine.question_id in known.get(item.id, ())
+    ]
+    return Person(
+        len(theirs),
+        len(done) - skipped,
+        skipped,
+        drafts,
+        len(theirs) - len(done) - drafts,
+        sum(times),
+        median(times) if times else None,
+        _label_mix(ledger, graded),
+        _agreement(ledger, graded),
+        sum(checks),
+        len(checks),
+    )
+
+
+def _label_mix(ledger: Ledger, graded: Sequence[tuple[Item, Judgment]]) -> dict[str, dict[str, int]]:
+    mix: dict[str, dict[str, int]] = {}
+    for item, mine in graded:
+        question = ledger.asked(item)[mine.question_id]
+        if question.name not in mix:
+            mix[question.name] = dict.fromkeys(map(str, question.labels), 0)
+        counts = mix[question.name]
+        counts[str(mine.value)] = counts.get(str(mine.value), 0) + 1
+    return mix
+
+
+def _agreement(ledger: Ledger, graded: Sequence[tuple[Item, Judgment]]) -> Figure:
+    shares, tasks = [], []
+    for item, mine in graded:
+        others = [
+            other.value == mine.value
+            for other in ledger.said(item.id, mine.question_id).values()
+            if other is not mine and other.blind and other.status == "answered"
+        ]
+        if mine.blind and others:
+            shares.append(sum(others) / len(others))
+            tasks.append(item.task_id)
+    return means.mean(np.array(shares, float), clusters(tasks), (0.0, 1.0), empty="no shared items")

@@ -1,0 +1,99 @@
+"""Changing a protocol, and what becomes of the answers to its earlier wording."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...judge import sharing
+from ...judge.errors import ProofdeskError
+from ...judge.protocol import Protocol
+from ...judge.questions import Question
+from ...judge.records import Item
+from ...judge.teamwork import Assignment
+from ...storage.queries import protocols
+from ...storage.rows import Db, append, get_all, stored_ids
+from .assigning import revised
+from .ledger import Ledger, require_study
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """People's answers to a wording that is no longer in force. They are kept, and are in no figure."""
+
+    benchmark: str
+    question: Question
+    answers: int
+    to_redo: Mapping[str, Sequence[str]]
+    """By person, the items that they have not answered under the new wording."""
+
+
+def chosen(db: Db, benchmark: str | None) -> tuple[str, Protocol]:
+    """A benchmark and its protocol; it need not be named where there is only one."""
+    in_force = protocols.in_force(db)
+    if benchmark is None and len(in_force) == 1:
+        return next(iter(in_force.items()))
+    if benchmark is None or benchmark not in in_force:
+        raise ProofdeskError(
+            f"Name one of this project's benchmarks: {', '.join(in_force) or 'it has none yet'}."
+        )
+    return benchmark, in_force[benchmark]
+
+
+def change(db: Db, benchmark: str | None, new: Protocol) -> bool:
+    """False if `new` already was in force."""
+    require_study(db, "change the protocol")
+    named = [example.item for example in new.examples]
+    if missing := set(named) - stored_ids(db, Item, named):
+        raise ProofdeskError(f"An example names the item {min(missing)}, which this project does not have.")
+    if benchmark is None and new.name in protocols.in_force(db):
+        benchmark = new.name
+    return protocols.put_in_force(db, chosen(db, benchmark)[0], new)
+
+
+def earlier_answers(db: Db, ledger: Ledger | None = None) -> list[Earlier]:
+    ledger = ledger or Ledger.read(db)
+    wordings = {question.id: question for question in get_all(db, Question)}
+    counts: dict[tuple[str, str], int] = defaultdict(int)
+    to_redo: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for (item_id, question_id), said in ledger.answers.items():
+        item = ledger.items.get(item_id)
+        if item is None or question_id in ledger.asked(item):
+            continue
+        counts[item.benchmark, question_id] += len(said)
+        for new_id, new in ledger.asked(item).items():
+            if new.name == wordings[question_id].name:
+                for rater_id in said.keys() - ledger.said(item_id, new_id).keys():
+                    to_redo[item.benchmark, question_id][ledger.raters[rater_id].name].append(item_id)
+    return [
+        Earlier(
+            benchmark, wordings[question_id], count, dict(sorted(to_redo[benchmark, question_id].items()))
+        )
+        for (benchmark, question_id), count in sorted(counts.items())
+    ]
+
+
+def requeue(db: Db, question: str | None = None) -> dict[str, int]:
+    """Put the items to redo first in each person's queue, and count them by person.
+
+    Where nothing is assigned there is nothing to change: such items are open to everyone already.
+    """
+    require_study(db, "queue items again")
+    ledger = Ledger.read(db)
+    again: dict[str, set[str]] = defaultdict(set)
+    for earlier in earlier_answers(db, ledger):
+        for name, item_ids in earlier.to_redo.items():
+            if question in (None, earlier.question.name):
+                again[name].update(item_ids)
+    moved = []
+    for name, redo in again.items() if ledger.assignments else ():
+        rater_id = ledger.named(name).id
+        for item_id in redo:
+            first = sharing.place(ledger.items[item_id], rater_id, ledger.study_id, sharing.FIRST)
+            before = ledger.assignments.get((item_id, rater_id))
+            wanted = replace(
+                before or Assignment(item_id, rater_id, first, None, "picked"), place=first, active=True
+            )
+            if wanted != before:
+                moved.append(wanted)
+    append(db, revised(ledger, moved))
+    return {name: len(redo) for name, redo in again.items()}

@@ -1,0 +1,31 @@
+"""People who work at the same time draw their items from one queue."""
+
+from functools import partial
+
+from ...judge.errors import ProofdeskError
+from ...storage.queries import items, leases
+from ...storage.store import Store
+from ..review.route import needs
+from .ledger import require_study
+
+
+def share(store: Store, overlap: int | None) -> None:
+    """Each item goes to `overlap` people, whoever comes first; None turns the queue off."""
+    if overlap is not None and overlap < 1:
+        raise ProofdeskError(f"The overlap is at least 1, not {overlap}.")
+    with store.write() as db:
+        require_study(db, "share a queue")
+        leases.set_overlap(db, overlap)
+
+
+def claim(store: Store, rater_id: str, question: str | None = None) -> list[str]:
+    """The person's next items, held for them: those that they hold already, else one more site's."""
+    while True:
+        with store.read() as db:  # the search may be long, and a reader keeps nobody waiting
+            kinds = list(needs(db, question))
+            held = items.of_kinds(db, kinds, among=leases.held(db, rater_id))
+            free = None if held else leases.find_free(db, rater_id, kinds)
+        if free is None:
+            return held
+        if taken := store.transact(partial(leases.take_site, rater_id=rater_id, kinds=kinds, item_id=free)):
+            return taken

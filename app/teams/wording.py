@@ -1,0 +1,73 @@
+"""Sentences that the command line and the window share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def size(size_bytes: int) -> str:
+    return f"{size_bytes / 1e6:,.1f} MB" if size_bytes >= 1e6 else f"{size_bytes / 1e3:,.0f} kB"
+
+
+def duration(ms: float | None) -> str:
+    if not ms:
+        return "–"
+    seconds = ms / 1000
+    return (
+        f"{seconds:.0f} s"
+        if seconds < 120
+        else f"{seconds / 60:.0f} min"
+        if seconds < 5400
+        else f"{seconds / 3600:.1f} h"
+    )
+
+
+def figure(given: Mapping[str, Any], form: str = ".0%") -> str:
+    """A figure's JSON as `62% (55% to 68%, n = 985)`."""
+    if given["value"] is None:
+        return str(given["reason"])
+    ends = given["interval"] and f"{given['interval'][0]:{form}} to {given['interval'][1]:{form}}, "
+    return f"{given['value']:{form}} ({ends or ''}n = {given['n']:,})"
+
+
+def coverage(team: Mapping[str, Any]) -> str:
+    words = {"gaps": "with a gap", "unassigned": "not assigned", "faulty": "left out as faulty"}
+    parts = [f"{n:,} {words.get(state, state)}" for state, n in team["coverage"].items() if n]
+    return f"{count(team['items'], 'item')}: {', '.join(parts)}." if parts else "There are no items yet."
+
+
+def merged(report: Mapping[str, Any]) -> str:
+    there = sum(each["already_there"] for each in report["files"])
+    return f"{count(report['added'], 'new answer')} from {count(len(report['files']), 'file')}; {there:,} already there."
+
+
+def forks(report: Mapping[str, Any]) -> str:
+    people = ", ".join(sorted({fork["rater"] for fork in report["forks"]}))
+    return people and (
+        f"{count(len(report['forks']), 'answer')} by {people} came in two versions, from two computers. "
+        "Both are kept and the later one counts; answering again settles it."
+    )
+
+
+def names_in_evidence(names: list[str]) -> str:
+    return f"The evidence itself mentions {', '.join(names)}, which a grader may notice." if names else ""
+
+
+def uncovered(report: Mapping[str, Any]) -> str:
+    left = report["uncovered"]
+    return (
+        f"{count(left, 'item')} will have one person fewer, as everyone else has them already."
+        if left
+        else ""
+    )
+
+
+def drafts_left(report: Mapping[str, Any]) -> str:
+    return (
+        f"{count(report['drafts'], 'draft')} stayed behind, not having been submitted."
+        if report["drafts"]
+        else ""
+    )

@@ -1,0 +1,1 @@
+"""Moving rows between projects: packs, returned work, merging, copying and checking."""

@@ -1,0 +1,172 @@
+"""Merging is the union of immutable rows, so the order of files, and repeats, do not matter."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import Table, func, select
+
+from ...judge.errors import ProofdeskError
+from ...judge.judgments import Cell
+from ...judge.progress import Progress
+from ..queries import file_labels
+from ..rows import Db, batches
+from ..store import Store
+from ..tables.answers import judgment, question, rater
+from ..tables.evidence import asset
+from . import files, raw
+from .validation import TABLES, count_rows, row_faults
+
+
+@dataclass(frozen=True, slots=True)
+class MergedFile:
+    path: str
+    rater: str | None
+    """Whose pack or work it is; None for a copy of the study."""
+    added: int
+    already_there: int
+    """With `added`, counts of judgments."""
+    other_rows_added: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """One person answered one question on two computers. Both answers are kept; a further one settles it."""
+
+    item: str
+    question: str
+    rater: str
+
+
+@dataclass(frozen=True, slots=True)
+class Merged:
+    files: tuple[MergedFile, ...]
+    forks: tuple[Fork, ...]
+
+    @property
+    def added(self) -> int:
+        return sum(each.added for each in self.files)
+
+
+class _DryRunError(Exception):
+    """Rolls the transaction back."""
+
+
+def merge(store: Store, paths: Sequence[Path], *, dry_run: bool, progress: Progress) -> Merged:
+    """Every file is checked first, and then all are written in one transaction, or none is."""
+    with ExitStack() as stack:
+        sources = [(path, stack.enter_context(files.incoming(path))) for path in paths]
+        steps = _Steps(progress)
+        with store.read() as db:
+            for path, source in sources:
+                with files.damage_reported(path):
+                    _check_belongs(db, source, path)
+                    steps.total += 2 * count_rows(source)
+        for path, source in sources:
+            with files.damage_reported(path):
+                if fault := next(row_faults(source, steps.part()), None):
+                    raise files.damaged(path, fault)
+        try:
+            with store.write() as db:
+                merged = Merged(tuple(_add(db, source, path, steps) for path, source in sources), forks(db))
+                if dry_run:
+                    raise _DryRunError
+        except _DryRunError:
+            pass
+    return merged
+
+
+def forks(db: Db) -> tuple[Fork, ...]:
+    cell = [judgment.c[name] for name in Cell._fields]
+    twins = select(*cell, judgment.c.revision).group_by(*cell, judgment.c.revision).having(func.count() > 1)
+    fork = twins.subquery()
+    settled = select(judgment.c.id).where(
+        *(column == fork.c[column.name] for column in cell), judgment.c.revision > fork.c.revision
+    )
+    query = select(fork.c.item_id, question.c.name, rater.c.name).where(
+        question.c.id == fork.c.question_id, rater.c.id == fork.c.rater_id, ~settled.exists()
+    )
+    return tuple(Fork(*row) for row in sorted(map(tuple, db.execute(query))))
+
+
+class _Steps:
+    """One count of progress over several passes."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._done, self.total = progress, 0, 0
+
+    def advance(self, rows: int) -> None:
+        self._done += rows
+        self._progress(self._done, self.total)
+
+    def part(self) -> Progress:
+        start = self._done
+        return lambda done, _: self.advance(start + done - self._done)
+
+
+def _check_belongs(db: Db, source: Db, path: Path) -> None:
+    if file_labels.study_id(source) != file_labels.study_id(db):
+        raise ProofdeskError(f"{path} belongs to another study. Merge it into the project that it came from.")
+    owner, label = file_labels.pack_owner(db), file_labels.read(source)
+    if owner and (label is None or label.rater_name != owner):
+        raise ProofdeskError(f"This is the pack of {owner}, and {path} is not theirs. Merge into the study.")
+
+
+def _add(db: Db, source: Db, path: Path, steps: _Steps) -> MergedFile:
+    added, met = Counter[Table](), Counter[Table]()
+    for table in TABLES:
+        if table is asset:
+            added[asset] = _add_assets(db, source, steps)
+            continue
+        for rows in raw.stream(source, table):
+            new = _new_rows(db, table, rows, path)
+            _check_links(db, table, new, path)
+            raw.put(db, table, new)
+            added[table] += len(new)
+            met[table] += len(rows)
+            steps.advance(len(rows))
+    label, answers = file_labels.read(source), added[judgment]
+    return MergedFile(
+        str(path),
+        label.rater_name if label else None,
+        answers,
+        met[judgment] - answers,
+        added.total() - answers,
+    )
+
+
+def _add_assets(db: Db, source: Db, steps: _Steps) -> int:
+    """Their hashes have been checked, so those with equal ids are equal, and need not be read again."""
+    added = 0
+    for some in batches(source.scalars(select(asset.c.id))):
+        stored = raw.present(db, asset, some)
+        for asset_id in some:
+            if asset_id not in stored:
+                raw.put(db, asset, raw.matching(source, asset, "id", [asset_id]))
+                added += 1
+            steps.advance(1)
+    return added
+
+
+def _new_rows(db: Db, table: Table, rows: list[raw.RawRow], path: Path) -> list[raw.RawRow]:
+    stored = {row[0]: tuple(row) for row in raw.matching(db, table, "id", (row[0] for row in rows))}
+    for row in rows:
+        if (ours := stored.get(row[0], row)) != row:
+            name = next(name for name, a, b in zip(table.c.keys(), ours, row, strict=True) if a != b)
+            raise ProofdeskError(
+                f"{path} and this project disagree on the {name} of {table.name} {row[0]}, so one of them was "
+                "altered. Nothing was merged."
+            )
+    return [row for row in rows if row[0] not in stored]
+
+
+def _check_links(db: Db, table: Table, rows: list[raw.RawRow], path: Path) -> None:
+    for link in table.foreign_keys:
+        place, parent = table.c.keys().index(link.parent.name), link.column.table
+        named = {row[place] for row in rows} - {None}
+        if missing := named - raw.present(db, parent, named):
+            raise ProofdeskError(
+                f"{path} refers to {parent.name} {min(missing)}, which this project lacks. Nothing was merged."
+            )

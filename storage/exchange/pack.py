@@ -1,0 +1,124 @@
+"""One person's share of a study, as a project of its own.
+
+Rows are chosen by a list of what may go, never by removing what may not, and are written to a new file. So
+system names, judges' output and other people's answers are absent from its bytes.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Table, and_, or_, select
+
+from ...judge.errors import ProofdeskError
+from ...judge.judgments import Rater
+from ...judge.progress import Progress
+from ..queries import assignments, facts, file_labels, protocols, rulings
+from ..rows import Db, append
+from ..tables.answers import judgment, protocol, question
+from ..tables.evidence import asset, attempt, capture, check, fact, item, system, task, turn
+from ..tables.teams import assignment
+from . import assets, files, raw
+
+Rows = dict[Table, list[Any]]
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"RIFF", b"GIF8")
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    path: str
+    items: int
+    size_bytes: int
+    names_in_evidence: tuple[str, ...] = ()
+    """Systems whose names occur in the evidence itself, such as a page's footer, which is never edited."""
+
+
+def write_pack(db: Db, rater: Rater, path: Path, progress: Progress) -> Packed:
+    files.check_replaceable(path, db)
+    queue = _queue(db, rater)
+    rows = _select(db, rater, queue)
+    wanted = assets.named_in(row for some in rows.values() for row in some)
+    names = _NameWatch(db)
+    names.read(
+        " ".join(str(value) for table in (task, check, turn, item) for row in rows[table] for value in row)
+    )
+    shipped: list[str] = []
+    with files.new_file(path) as pack:
+        files.copy_identity(db, pack)
+        append(pack, [rater])
+        for table, some in rows.items():
+            raw.put(pack, table, some)
+        for asset_id, data in assets.gather(db, wanted):
+            progress(min(len(shipped), len(wanted)), len(wanted))
+            raw.put(pack, asset, [(asset_id, data)])
+            shipped.append(asset_id)
+            if not data.startswith(_PICTURES):
+                names.read(data.decode("utf-8", "ignore"))
+        file_labels.write(pack, file_labels.FileLabel("pack", rater.name, {"assets": shipped}))
+    return Packed(str(path), len(queue), path.stat().st_size, tuple(sorted(names.found)))
+
+
+def _queue(db: Db, rater: Rater) -> set[str]:
+    assigned = assignments.queue(db, rater.id)
+    ids = set(db.scalars(select(item.c.id))) if assigned is None else {each.item_id for each in assigned}
+    if not (ids := ids - rulings.excluded_items(db).keys()):
+        raise ProofdeskError(f"No item is assigned to {rater.name}. `proofdesk assign` shares items out.")
+    return ids
+
+
+def _select(db: Db, rater: Rater, queue: set[str]) -> Rows:
+    answers = raw.matching(db, judgment, "rater_id", [rater.id])
+    in_force = protocols.in_force(db)
+    examples = {example.item for each in in_force.values() for example in each.examples}
+    given = raw.matching(db, assignment, "rater_id", [rater.id])
+    # Withdrawals go too, so that merging a newer pack into an older one brings its queue up to date.
+    withdrawn = {row.item_id for row in given if not row.active}
+    rows = _evidence(db, queue | examples | withdrawn | {row.item_id for row in answers})
+    item_ids = {row.id for row in rows[item]}
+    used = {name: in_force[name] for name in {row.benchmark for row in rows[item]} & in_force.keys()}
+    subjects = {file_labels.study_id(db), *used, *(row.id for some in rows.values() for row in some)}
+    rows[fact] = _facts(db, subjects | assets.named_in(rows[turn]), rater)
+    rows[capture] = raw.matching(db, capture, "site_id", assets.named_in([*rows[fact], *rows[turn]]))
+    asked = {each.id for one in used.values() for each in one.questions.values()}
+    return rows | {
+        protocol: raw.matching(db, protocol, "id", (each.id for each in used.values())),
+        question: raw.matching(db, question, "id", asked | {row.question_id for row in answers}),
+        assignment: [row for row in given if row.item_id in item_ids],
+        judgment: answers,
+    }
+
+
+def _facts(db: Db, subjects: set[str], rater: Rater) -> list[Any]:
+    """Public ones and the person's own: about `subjects`, and about the sites that those name."""
+    stated = raw.undecoded(fact).c
+    visible = or_(and_(stated.owner == "", ~stated.hidden), stated.owner == rater.id)
+    rows = db.execute(select(*stated).where(visible)).all()
+    subjects = subjects | assets.named_in(row for row in rows if row.subject in subjects)
+    return [row for row in rows if row.subject in subjects]
+
+
+def _evidence(db: Db, item_ids: set[str]) -> Rows:
+    items = raw.matching(db, item, "id", sorted(item_ids))
+    tracks = {(side, row.check_id) for row in items for side in (row.attempt_id, row.rival_id) if side}
+    attempts = raw.matching(db, attempt, "id", sorted(side for side, _ in tracks))
+    turns = raw.matching(db, turn, "attempt_id", (row.id for row in attempts))
+    return {
+        item: items,
+        task: raw.matching(db, task, "id", (row.task_id for row in items)),
+        check: raw.matching(db, check, "id", (row.check_id for row in items)),
+        attempt: attempts,
+        system: raw.matching(db, system, "id", (row.system_id for row in attempts)),
+        turn: [row for row in turns if (row.attempt_id, row.check_id) in tracks],
+    }
+
+
+class _NameWatch:
+    def __init__(self, db: Db) -> None:
+        # A name of a letter or two would be found in any text.
+        self._names = [name for name in facts.system_names(db).values() if len(name) > 3]
+        self.found: set[str] = set()
+
+    def read(self, text: str) -> None:
+        likely = (name for name in self._names if name not in self.found and name in text)
+        self.found.update([name for name in likely if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)])
