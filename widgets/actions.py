@@ -1,7 +1,7 @@
 """Actions are data. Keys, the key sheet and the action search all come from lists of them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QKeyCombination, QSettings, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -22,6 +22,12 @@ class Action:
     """Whether holding the key runs it again. Nothing that grades does."""
     listed: bool = True
     """False for one of a family, such as the digits, that another entry describes."""
+    group: str = ""
+    """Its heading on the key sheet; the screen's main actions have none."""
+
+
+def grouped(group: str, actions: Iterable[Action]) -> list[Action]:
+    return [action if action.group else replace(action, group=group) for action in actions]
 
 
 class Keymap:

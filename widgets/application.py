@@ -1,6 +1,7 @@
 """Starts Qt and shows the window."""
 
 import logging
+import os
 import signal
 import sys
 from logging.handlers import RotatingFileHandler
@@ -20,6 +21,8 @@ _USUAL_SIZE = QSize(1500, 940)
 
 
 def run(launch: Launch) -> int:
+    # Pages are drawn without the GPU anyway. With OpenGL, the first of them would make Qt replace the window.
+    os.environ.setdefault("QT_QUICK_BACKEND", "software")
     prepare_engine()
     application = QApplication(["proofdesk"])
     application.setApplicationName("Proofdesk")

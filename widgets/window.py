@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QStackedWidget, QWidget
 
 from ..app.launch import Launch
 from ..app.review.queue import Queue
-from .actions import Action, Keymap
+from .actions import Action, Keymap, grouped
 from .controls import column
 from .desk import Desk
 from .shell.key_sheet import KeySheet
@@ -44,8 +44,7 @@ class Window(QWidget):
 
     def action_list(self) -> list[Action]:
         is_open = partial(bool, self.view)
-        return [
-            *(self.view.action_list() if self.view else ()),
+        everywhere = [
             Action("help.keys", "Keys and guidelines", self._show_keys, "?"),
             Action("help.actions", "Search all actions", self._show_palette, "Ctrl+K"),
             Action("project.open", "Open a project…", self.opener.choose_project, "Ctrl+O"),
@@ -60,6 +59,7 @@ class Window(QWidget):
             ),
             Action("quit", "Quit", self.close, "Ctrl+Q"),
         ]
+        return [*(self.view.action_list() if self.view else ()), *grouped("Everywhere", everywhere)]
 
     def close_project(self) -> bool:
         """False if it stays open because closing would lose work; asking again closes it anyway."""

@@ -12,7 +12,7 @@ _NUDGES = (
     ("Ctrl+", 1, True, "Resize the box"),
     ("Ctrl+Shift+", 10, True, "Resize it by 10 px"),
 )
-HINT = "Drag, or B for a new box · arrows move, Ctrl resizes · 1–9 label · Del · Esc"
+HINT = "B adds · arrows move · 1–9 label · Del · Esc"
 
 
 def box_actions(canvas: BoxCanvas) -> list[Action]:
@@ -53,7 +53,12 @@ def box_actions(canvas: BoxCanvas) -> list[Action]:
         ),
         *(
             Action(
-                f"box.label.{n}", f"Label the box: {label}", partial(canvas.relabel, label), str(n), selected
+                f"box.label.{n}",
+                f"Label the box: {label}",
+                partial(canvas.relabel, label),
+                str(n),
+                selected,
+                listed=n == 1,
             )
             for n, label in enumerate((canvas.labels or ())[:9], 1)
         ),

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...judge.evidence import Evidence
 from ...judge.geometry import Box
-from ..actions import Action
+from ..actions import Action, grouped
 from ..bridge import Latest
 from ..controls import ElidedLabel, button, column, frame, row
 from ..desk import Desk
@@ -60,13 +60,16 @@ class EvidencePane(QWidget):
             heading or QWidget(), self._hint, self._zoom, *self._buttons.values(), gap=GRID // 2, margin=GRID
         )
         top.setStretch(0, 1)
-        self.setLayout(column(frame("top-bar", top), self._stage, self.turn_bar, gap=0))
+        layout = column(frame("top-bar", top), self._stage, self.turn_bar, gap=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         self.turn_bar.wanted.connect(self._go_to_turn)
         self.canvas.moved.connect(lambda: self._zoom.setText(f"{self.canvas.zoom:.0%}"))
         self.canvas.keyboard_changed.connect(partial(self._on_keyboard, HINT))
 
     def action_list(self) -> list[Action]:
-        return [*box_actions(self.canvas), *self.turn_bar.action_list(), *self._actions.values()]
+        looking = (*self.turn_bar.action_list(), *self._actions.values())
+        return [*grouped("Boxes", box_actions(self.canvas)), *grouped("Evidence", looking)]
 
     @property
     def page_has_keyboard(self) -> bool:

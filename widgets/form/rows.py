@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
 
-from ...judge.questions import VERDICTS, Label, Question
-from ..controls import STRETCH, ElidedLabel, column, label, row, tooltip
+from ...judge.questions import PREFERENCES, VERDICTS, Label, Question
+from ..controls import STRETCH, ElidedLabel, column, label, row, set_role, tooltip
 from ..key_button import KeyButton
 from ..theme.icons import verdict_icon
 from ..theme.tokens import GRID
@@ -50,37 +50,49 @@ class ChoiceRow(QuestionRow):
         is_verdict = set(question.labels) <= set(VERDICTS)
         per_line = 2 if any(len(str(each)) > 10 for each in question.labels) else _PER_LINE[question.type]
         for index, each in enumerate(question.labels[:: -1 if is_verdict else 1]):
-            text = str(each).capitalize() if is_verdict or question.type == "preference" else str(each)
-            made = KeyButton(text, hint(each), partial(self._click, each), icon=verdict_icon(each), tone=each)
+            made = KeyButton(
+                _shown(each), hint(each), partial(self._click, each), icon=verdict_icon(each), tone=each
+            )
             made.setToolTip(tooltip(self._meanings.get(each, "")))
             made.setAccessibleName(f"{question.heading}: {each}")
             grid.addWidget(made, *divmod(index, per_line))
             self._buttons[each] = made
-        self._levels = label(role="small", wrap=True)
+        self._levels = _levels(
+            {each: self._meanings[each] for each in self._buttons if each in self._meanings}
+        )
         self.setLayout(column(self.heading, grid, self._levels, gap=6))
-        self._describe()
+        self._levels.hide()
 
     def show_value(self, value: Any) -> None:
         if value != self._value:
             self._value = value
             for each, made in self._buttons.items():
                 made.setChecked(each == value)
-            self._describe()
 
     def set_current(self, is_current: bool) -> None:
         if is_current != self._is_current:
             self._is_current = is_current
-            self._title.setText(f"{'▸ ' * is_current}{self.question.heading}")
-            self._describe()
+            set_role(self._title, "current" if is_current else "strong")
+            self._levels.setVisible(is_current and bool(self._meanings))
 
     def _click(self, chosen: Label) -> None:
         self.changed.emit(None if chosen == self._value else chosen, "answer")
 
-    def _describe(self) -> None:
-        """The current row says what each answer means."""
-        shown = [each for each in self._buttons if each in self._meanings and self._is_current]
-        self._levels.setText("\n".join(f"{each}   {self._meanings[each]}" for each in shown))
-        self._levels.setVisible(bool(shown))
+
+def _levels(meanings: dict[Label, str]) -> QWidget:
+    made = QWidget()
+    grid = QGridLayout(made)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(2)
+    grid.setColumnStretch(1, 1)
+    for line, (answer, meaning) in enumerate(meanings.items()):
+        grid.addWidget(label(_shown(answer), "section"), line, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(label(meaning, "small", wrap=True), line, 1)
+    return made
+
+
+def _shown(answer: Label) -> str:
+    return str(answer).capitalize() if answer in (*VERDICTS, *PREFERENCES) else str(answer)
 
 
 class TextField(QPlainTextEdit):

@@ -29,7 +29,7 @@ REASONS = (
     "the test is unclear",
     "another reason (see the note)",
 )
-_LEAST_BRIEF = 26 * GRID
+_USUAL_BRIEF = 26 * GRID
 
 
 class SidePanel(QFrame):
@@ -70,8 +70,12 @@ class SidePanel(QFrame):
             gap=GRID // 2,
         )
         bottom.setContentsMargins(2 * GRID, 0, 2 * GRID, 12)
-        self.setLayout(column(self._top, frame("rule"), self._middle, bottom, gap=0))
-        self.form.installEventFilter(self)
+        layout = column(self._top, frame("rule"), self._middle, bottom, gap=0)
+        layout.setStretch(2, 1)
+        self._bottom = bottom
+        self.setLayout(layout)
+        for area in (self._top, self._middle):
+            area.viewport().installEventFilter(self)
         self.form.answered.connect(self._answer)
         self.form.current_changed.connect(lambda current: self._middle.ensureWidgetVisible(current, 0, GRID))
         self.note.textChanged.connect(self._write_note)
@@ -124,9 +128,10 @@ class SidePanel(QFrame):
             self.edited.emit(sheet.draft.detailing("cause", chosen), "answer")
 
     def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._share_height()
-        return super().event(event)
+        return handled
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
@@ -134,10 +139,11 @@ class SidePanel(QFrame):
         return False
 
     def _share_height(self) -> None:
-        """The form gets all that it needs, unless that would squeeze the brief; then the form scrolls."""
-        both = self._top.height() + self._middle.height()
-        for_brief = min(_height_wanted(self._top), _LEAST_BRIEF)
-        self._middle.setFixedHeight(max(10 * GRID, min(_height_wanted(self._middle), both - for_brief)))
+        """The form starts at one height for most items; a long brief pushes it down if there is room."""
+        both = self.height() - self._bottom.sizeHint().height() - 1
+        brief, room = _height_wanted(self._top), both - _height_wanted(self._middle)
+        height = min(max(brief, _USUAL_BRIEF), room) if room >= _USUAL_BRIEF else min(brief, _USUAL_BRIEF)
+        self._top.setFixedHeight(height)
 
     def _answer(self, question: Question, value: Any, what: str) -> None:
         if self._sheet:

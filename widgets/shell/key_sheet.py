@@ -18,15 +18,18 @@ class KeySheet(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Keys and guidelines")
-        keyed = [action for action in actions if action.listed and keymap.key(action)]
-        per_column = (len(keyed) + 1) // 2
-        keys = QGridLayout()
-        keys.setHorizontalSpacing(2 * GRID)
-        for index, action in enumerate(keyed):
-            side, line = divmod(index, per_column)
-            keys.addWidget(label(keymap.hint(action), "key"), line, 2 * side, Qt.AlignmentFlag.AlignRight)
-            keys.addWidget(label(action.title), line, 2 * side + 1)
-        page = row(column(label("Keys", "title"), keys, STRETCH), gap=4 * GRID, margin=3 * GRID)
+        groups: dict[str, list[Action]] = {"": []}
+        for action in actions:
+            if action.listed and keymap.key(action):
+                groups.setdefault(action.group, []).append(action)
+        sides, lengths = (column(), column()), [0, 0]
+        for name, members in groups.items():
+            if members:
+                shorter = lengths.index(min(lengths))
+                sides[shorter].addLayout(_group(name or "This screen", members, keymap))
+                lengths[shorter] += len(members) + 2
+        keys = row(*(column(side, STRETCH) for side in sides), gap=3 * GRID)
+        page = row(column(label("Keys", "title"), keys), gap=4 * GRID, margin=3 * GRID)
         if guide:
             texts = column(label("Guidelines", "title"))
             for heading, text in guide:
@@ -42,3 +45,16 @@ class KeySheet(QDialog):
             self.close()
         else:
             super().keyPressEvent(event)
+
+
+def _group(name: str, actions: Sequence[Action], keymap: Keymap) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, GRID)
+    grid.setVerticalSpacing(GRID // 2)
+    grid.setColumnMinimumWidth(0, 11 * GRID)
+    grid.setColumnStretch(1, 1)
+    grid.addWidget(label(name.upper(), "section"), 0, 1)
+    for line, action in enumerate(actions, 1):
+        grid.addWidget(label(keymap.hint(action), "key"), line, 0, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(label(action.title), line, 1)
+    return grid

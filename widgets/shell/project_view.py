@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...app.review.queue import Queue
-from ..actions import Action
+from ..actions import Action, grouped
 from ..controls import row
 from ..desk import Desk
 from ..review.workspace import ReviewWorkspace
@@ -34,8 +34,7 @@ class ProjectView(QWidget):
         return shown if isinstance(shown, Workspace) else None
 
     def action_list(self) -> list[Action]:
-        return [
-            *(self.current.action_list() if self.current else ()),
+        everywhere = [
             *(
                 Action(
                     f"go.{each.name}",
@@ -47,6 +46,7 @@ class ProjectView(QWidget):
             ),
             Action("project.import", "Import a run or labels…", self.import_path, "Ctrl+I"),
         ]
+        return [*(self.current.action_list() if self.current else ()), *grouped("Everywhere", everywhere)]
 
     def workspace(self, name: str) -> Workspace:
         if name not in self._made:
