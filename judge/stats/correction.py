@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .figure import MISSING, ONE_CLUSTER, Figure, Floats, Interval, Ints, Mask
+from .figure import MISSING, NO_SHARED_ITEMS, ONE_CLUSTER, Figure, Floats, Interval, Ints, Mask
 from .means import Z95, Spread, mean, t95
 from .resampling import SEED
 
@@ -23,18 +23,18 @@ NEW_TASKS = "stratified by the judge's verdict; audit error and task-clustered s
 
 @dataclass(frozen=True)
 class Audit:
-    """One system's items. `labels` is `MISSING` outside the audit; label k scores `values[k]`."""
+    """One system's items. A label is `MISSING` where it is to be predicted; label k scores `values[k]`."""
 
     strata: Ints
     labels: Ints
     clusters: Ints
     values: Floats
-    weights: Floats | None = None
-    """Inverse chances of selection, where they differ."""
+    weights: Floats
+    """The inverse of an audited item's chance of selection. A label of weight 0 speaks for its item alone."""
 
     def subset(self, items: Ints) -> "Audit":
-        weights = None if self.weights is None else self.weights[items]
-        return Audit(self.strata[items], self.labels[items], self.clusters[items], self.values, weights)
+        strata, labels, clusters = self.strata[items], self.labels[items], self.clusters[items]
+        return Audit(strata, labels, clusters, self.values, self.weights[items])
 
     @cached_property
     def n(self) -> int:
@@ -66,6 +66,8 @@ class Audit:
 
     def minus(self, other: "Audit") -> Figure:
         """The difference on tasks like these from another system's items, paired by position."""
+        if not len(self.labels):
+            return Figure.undefined(NO_SHARED_ITEMS)
         a, b = self.corrected(), other.corrected()
         if a.value is None or a.interval is None or b.value is None or b.interval is None:
             return Figure.undefined(NO_AUDIT)
@@ -80,15 +82,19 @@ class Audit:
         """About how many more audited items would shrink `corrected`'s interval to `width`."""
         if (interval := self.corrected().interval) is None:
             return None
-        total, ratio = len(self.labels), (interval[1] - interval[0]) / width
+        total, ratio = self.n + int(self._open.sum()), (interval[1] - interval[0]) / width
         if ratio <= 1:
             return 0
         # The squared width goes as 1/n - 1/N.
         return min(total, math.ceil(1 / ((1 / self.n - 1 / total) / ratio**2 + 1 / total))) - self.n
 
     @cached_property
-    def _audited(self) -> Mask:
+    def _known(self) -> Mask:
         return np.asarray(self.labels != MISSING)
+
+    @cached_property
+    def _audited(self) -> Mask:
+        return self._known & (self.weights > 0)
 
     @cached_property
     def _group(self) -> Ints:
@@ -97,13 +103,13 @@ class Audit:
     @cached_property
     def _open(self) -> Ints:
         """Unaudited items in each group."""
-        return np.bincount(self._group[~self._audited], minlength=self._group.max() + 1)
+        return np.bincount(self._group[~self._known], minlength=self._group.max() + 1)
 
     @cached_property
     def _counts(self) -> Floats:
         """People's labels in each group. Unequal weights are scaled to Kish's effective sample size."""
         group, labels = self._group[self._audited], self.labels[self._audited]
-        weights = np.ones(self.n) if self.weights is None else self.weights[self._audited]
+        weights = self.weights[self._audited]
         counts = np.zeros((len(self._open), len(self.values)))
         scale = np.bincount(group, weights)[group] / np.bincount(group, weights**2)[group]
         np.add.at(counts, (group, labels), weights * scale)
@@ -116,7 +122,7 @@ class Audit:
 
     @cached_property
     def _predicted(self) -> Floats:
-        return np.where(self._audited, self.values[self.labels], (self._shares @ self.values)[self._group])
+        return np.where(self._known, self.values[self.labels], (self._shares @ self.values)[self._group])
 
     @cached_property
     def _unexplained(self) -> float:
@@ -136,7 +142,7 @@ class Audit:
     @cached_property
     def _drawn(self) -> tuple[Floats, Floats]:
         """Draws of the mean score, with priors that lean to the scale's low end and to its high end."""
-        random, seen = np.random.default_rng(SEED), self.values[self.labels[self._audited]].sum()
+        random, seen = np.random.default_rng(SEED), self.values[self.labels[self._known]].sum()
 
         def draw(end: np.intp) -> Floats:
             prior = np.full(len(self.values), 0.5 / len(self.values))

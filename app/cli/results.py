@@ -1,0 +1,204 @@
+"""Commands for scores, agreement and what follows from them."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from .options import json_option, project_argument
+from .output import print_json, warn
+from .validation import COMMANDS as VALIDATION
+
+if TYPE_CHECKING:
+    from ..results.analyst import Analyst, Result
+    from ..results.study import TaskSet
+
+question_option = click.option("--question", metavar="Q", help="Only this question.")
+judge_option = click.option("--judge", required=True, metavar="NAME", help="The judge or ensemble.")
+set_option = click.option(
+    "--set",
+    "task_set",
+    type=click.Choice(["all", "tuning", "locked"]),
+    help="The tasks to use: all, or after `split`, tuning. Each look at the locked ones is counted.",
+)
+assume_option = click.option(
+    "--assume-random", is_flag=True, help="Treat human labels of unknown origin as a random sample."
+)
+
+
+@contextmanager
+def _analyst(project_path: str) -> Iterator["Analyst"]:
+    from ...storage.store import Store
+    from ..results.analyst import Analyst
+
+    with closing(Store.open(project_path)) as store:
+        yield Analyst(store)
+
+
+def _show(result: "Result", as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_json())
+        return
+    from .sections import print_sections
+
+    for notice in result.notices():
+        warn(notice)
+    print_sections(result.sections())
+
+
+@click.command()
+@project_argument
+@click.option("--rater", metavar="NAME", help="A person or judge. The default is the human reference.")
+@json_option
+def scores(project_path: str, rater: str | None, as_json: bool) -> None:
+    """Each system's scores, with intervals.
+
+    Example: proofdesk scores study.proofdesk --rater tester
+    """
+    with _analyst(project_path) as analyst:
+        _show(analyst.scores(rater), as_json)
+        if rater is None and not as_json and (judges := analyst.study.judges()):
+            warn(f"For a judge's scores, add --rater with one of: {', '.join(judges)}.")
+
+
+@click.command()
+@project_argument
+@question_option
+@set_option
+@json_option
+def agreement(project_path: str, question: str | None, task_set: "TaskSet | None", as_json: bool) -> None:
+    """Compare judges with people, and people with each other.
+
+    Example: proofdesk agreement study.proofdesk --question outcome
+    """
+    with _analyst(project_path) as analyst:
+        _show(analyst.agreement(question, task_set), as_json)
+
+
+@click.command("alt-test")
+@project_argument
+@click.option(
+    "--epsilon",
+    type=float,
+    default=0.15,
+    help="0.2 against experts, 0.15 (default) trained raters, 0.1 a crowd.",
+)
+@question_option
+@set_option
+@json_option
+def alt_test(
+    project_path: str, epsilon: float, question: str | None, task_set: "TaskSet | None", as_json: bool
+) -> None:
+    """Test whether a judge could replace a person.
+
+    Example: proofdesk alt-test study.proofdesk --epsilon 0.1
+    """
+    with _analyst(project_path) as analyst:
+        _show(analyst.alt_test(epsilon, question, task_set), as_json)
+
+
+@click.command()
+@project_argument
+@judge_option
+@question_option
+@click.option(
+    "--own", metavar="SYSTEM", help="A system built on the judge's model, if its name does not say."
+)
+@set_option
+@json_option
+def failures(
+    project_path: str,
+    judge: str,
+    question: str | None,
+    own: str | None,
+    task_set: "TaskSet | None",
+    as_json: bool,
+) -> None:
+    """Show where a judge departs from people.
+
+    Example: proofdesk failures study.proofdesk --judge tester
+    """
+    with _analyst(project_path) as analyst:
+        _show(analyst.failures(judge, question, own, task_set), as_json)
+
+
+@click.command()
+@project_argument
+@question_option
+@set_option
+@json_option
+def compare(project_path: str, question: str | None, task_set: "TaskSet | None", as_json: bool) -> None:
+    """Compare judges with each other, in agreement and cost.
+
+    Example: proofdesk compare study.proofdesk --set tuning
+    """
+    with _analyst(project_path) as analyst:
+        _show(analyst.compare(question, task_set), as_json)
+
+
+@click.command()
+@project_argument
+@judge_option
+@question_option
+@assume_option
+@click.option("--width", type=float, default=0.1, help="The interval width to plan labels for; default 0.1.")
+@json_option
+def estimate(
+    project_path: str, judge: str, question: str | None, assume_random: bool, width: float, as_json: bool
+) -> None:
+    """Correct a judge's scores with a random audit by people.
+
+    Example: proofdesk estimate study.proofdesk --judge tester
+    """
+    with _analyst(project_path) as analyst:
+        result = analyst.estimate(judge, question, assume_random=assume_random, width=width)
+    _show(result, as_json)
+    if unknown := result.to_json()["left_out"]["chance_unknown"] * (not assume_random):
+        warn(f"If the {unknown:,} human labels of unknown origin are a random sample, add --assume-random.")
+
+
+@click.command()
+@project_argument
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML file.")
+@click.option(
+    "--files",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for each table as CSV, Markdown and LaTeX, and each chart as SVG and PNG.",
+)
+@set_option
+@assume_option
+@json_option
+def report(
+    project_path: str,
+    out: Path,
+    files: Path | None,
+    task_set: "TaskSet | None",
+    assume_random: bool,
+    as_json: bool,
+) -> None:
+    """Write all results as one printable page.
+
+    Example: proofdesk report study.proofdesk --out report.html --files figures
+    """
+    from ..project import open_project
+
+    with open_project(project_path) as project:
+        written = project.report(out, files=files, task_set=task_set, assume_random=assume_random)
+    if as_json:
+        print_json(written)
+    else:
+        click.echo(f"Wrote {out}" + (f", and {len(written['files'])} files in {files}." if files else "."))
+
+
+COMMANDS: list[click.Command] = [
+    scores,
+    agreement,
+    alt_test,
+    failures,
+    compare,
+    estimate,
+    report,
+    *VALIDATION,
+]

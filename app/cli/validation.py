@@ -1,0 +1,76 @@
+"""Commands that set up the validation of a judge."""
+
+import click
+
+from .options import json_option, project_argument
+from .output import print_json
+
+
+@click.command()
+@project_argument
+@click.option("--question", metavar="Q", help="The default is outcome.")
+@click.option("--size", type=click.IntRange(1), help="Grow the audit to this many items; at first, 100.")
+@click.option("--likely-errors", "judge", metavar="JUDGE", help="List this judge's likely errors instead.")
+@json_option
+def audit(
+    project_path: str, question: str | None, size: int | None, judge: str | None, as_json: bool
+) -> None:
+    """Draw a random audit, for correcting a judge's scores.
+
+    Grade it in the window, under Results, Corrected scores.
+
+    Example: proofdesk audit study.proofdesk --size 150
+    """
+    from ..project import open_project
+
+    with open_project(project_path) as project:
+        if judge:
+            queue = project.likely_errors(judge=judge, question=question, limit=size or 100)
+        else:
+            queue = project.audit(question=question, size=size)
+    if as_json:
+        print_json(queue)
+    else:
+        kind = "likely errors" if judge else "audit items"
+        click.echo(f"{len(queue['items']):,} {kind} wait under Results, Corrected scores, in the window.")
+
+
+@click.command()
+@project_argument
+@click.argument("name")
+@click.option("--of", "members", multiple=True, metavar="JUDGE", help="A member; give two or more.")
+@click.option("--remove", is_flag=True, help="Remove the ensemble.")
+def ensemble(project_path: str, name: str, members: tuple[str, ...], remove: bool) -> None:
+    """Make a rater that gives several judges' majority or median.
+
+    Example: proofdesk ensemble study.proofdesk panel --of a --of b --of c
+    """
+    from ..project import open_project
+
+    if bool(members) == remove:
+        raise click.UsageError("Give either --of for each member, or --remove.")
+    with open_project(project_path) as project:
+        project.ensemble(name, of=members)
+    click.echo(f"Removed {name}." if remove else f"{name} now votes as {', '.join(members)}.")
+
+
+@click.command()
+@project_argument
+@click.option("--tuning", type=float, default=0.5, help="The share of tasks to tune on; default 0.5.")
+@json_option
+def split(project_path: str, tuning: float, as_json: bool) -> None:
+    """Split the tasks, once, into a tuning set and a locked set.
+
+    Example: proofdesk split study.proofdesk --tuning 0.3
+    """
+    from ..project import open_project
+
+    with open_project(project_path) as project:
+        made = project.split(tuning=tuning)
+    if as_json:
+        print_json(made)
+    else:
+        click.echo(f"{made['tuning_tasks']:,} tasks are for tuning, and {made['locked_tasks']:,} are locked.")
+
+
+COMMANDS: list[click.Command] = [audit, ensemble, split]

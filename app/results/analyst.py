@@ -1,0 +1,115 @@
+"""Each analysis of a project, as a record and as a document. The API, commands and window all come here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...judge.errors import ProofdeskError
+from ...storage.store import Store
+from ..review.queue import Queue
+from . import agreement, audit, comparison, ensembles, estimates, failures, scores, splitting
+from .document import Section
+from .loading import load_study
+from .plain import plain
+from .study import Split, Study, TaskSet, unknown
+from .views import cards as card_views
+from .views import comparison as comparison_views
+from .views import estimates as estimate_views
+from .views import failures as failure_views
+from .views import people as people_views
+from .views import scores as score_views
+from .views.split import scope
+
+
+@dataclass(frozen=True)
+class Result:
+    record: object
+    sections: Callable[[], list[Section]]
+    study: Study
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(plain(self.record))
+
+    def notices(self) -> list[str]:
+        scoped = self.study.task_set != "all" or isinstance(self.record, agreement.Agreement)
+        return list(filter(None, (self.study.notice, scope(self.study) if scoped else None)))
+
+
+class Analyst:
+    """It reads the project once, when it is made."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.study = load_study(store)
+
+    def scores(self, rater: str | None = None) -> Result:
+        found = scores.scores(self.study, rater)
+        return Result(found, lambda: score_views.sections(found), self.study)
+
+    def judging(self, question: str | None, task_set: TaskSet | None) -> Study:
+        """A look at the locked tasks is counted here."""
+        self.study.only(question)
+        return splitting.for_judging(self.store, self.study, task_set).only(question)
+
+    def agreement(self, question: str | None = None, task_set: TaskSet | None = None) -> Result:
+        study = self.judging(question, task_set)
+        found = agreement.agreement(study)
+
+        def sections() -> list[Section]:
+            made = []
+            for name, each in found.questions.items():
+                sheet = study.sheets[name]
+                made += [card_views.section(sheet, judge, card) for judge, card in each.judges.items()]
+                made.append(people_views.section(sheet, each.people, each.pairs))
+            return made
+
+        return Result(found, sections, study)
+
+    def alt_test(
+        self, epsilon: float, question: str | None = None, task_set: TaskSet | None = None
+    ) -> Result:
+        agreement.check_epsilon(epsilon)
+        study = self.judging(question, task_set)
+        found = agreement.alt_tests(study, epsilon)
+        tests = found.questions.items()
+        return Result(
+            found, lambda: [card_views.alt_test_section(q, t["judges"], epsilon) for q, t in tests], study
+        )
+
+    def failures(self, judge: str, question: str | None, own: str | None, task_set: TaskSet | None) -> Result:
+        whole = self.study.sheet_of(judge, question)
+        if own is not None and own not in whole.items.system.names:
+            raise ProofdeskError(unknown("system", own, whole.items.system.names))
+        study = self.judging(whole.name, task_set)
+        sheet = study.sheets[whole.name]
+        found = failures.failures(self.store, sheet, judge, own=own)
+        return Result(found, lambda: failure_views.sections(sheet, found), study)
+
+    def compare(self, question: str | None = None, task_set: TaskSet | None = None) -> Result:
+        study = self.judging(question, task_set)
+        found = {name: comparison.compare(self.store, sheet) for name, sheet in study.sheets.items()}
+        return Result(
+            comparison.Comparisons(found, study.task_set),
+            lambda: [comparison_views.section(study.sheets[name], each) for name, each in found.items()],
+            study,
+        )
+
+    def estimate(self, judge: str, question: str | None, *, assume_random: bool, width: float) -> Result:
+        sheet = self.study.sheet_of(judge, question)
+        found = estimates.estimate(sheet, judge, assume_random=assume_random, width=width)
+        return Result(found, lambda: [estimate_views.section(sheet, found)], self.study)
+
+    def audit(self, question: str | None = None, size: int | None = None) -> Queue:
+        sheets = self.study.only(question).sheets
+        if not sheets:
+            raise ProofdeskError("This project has no items to audit. Import a run first.")
+        return audit.draw(self.store, sheets.get("outcome") or next(iter(sheets.values())), size)
+
+    def likely_errors(self, judge: str, question: str | None, limit: int) -> Queue:
+        return audit.likely_errors(self.study.sheet_of(judge, question), judge, limit)
+
+    def ensemble(self, name: str, members: Sequence[str]) -> None:
+        ensembles.define(self.store, self.study, name, members)
+
+    def split(self, tuning_share: float) -> Split:
+        return splitting.split(self.store, self.study, tuning_share)

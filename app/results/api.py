@@ -1,0 +1,96 @@
+"""Results in the Python API. Each method returns the JSON of the command of its name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..capability import Capability
+
+if TYPE_CHECKING:
+    from .analyst import Analyst
+    from .study import TaskSet
+
+Json = dict[str, Any]
+
+
+class ResultsApi(Capability):
+    """`task_set` is `all`, `tuning` or `locked`; by default all, or once they are split, tuning."""
+
+    def scores(self, *, rater: str | None = None) -> Json:
+        """Each system's scores on the benchmark's own scale, by `rater` or by the human reference."""
+        return self._analyst().scores(rater).to_json()
+
+    def agreement(self, *, question: str | None = None, task_set: "TaskSet | None" = None) -> Json:
+        """For each question, agreement among people and a card for each judge."""
+        return self._analyst().agreement(question, task_set).to_json()
+
+    def alt_test(
+        self, *, epsilon: float = 0.15, question: str | None = None, task_set: "TaskSet | None" = None
+    ) -> Json:
+        """The alternative-annotator test of each judge."""
+        return self._analyst().alt_test(epsilon, question, task_set).to_json()
+
+    def failures(
+        self,
+        *,
+        judge: str,
+        question: str | None = None,
+        own: str | None = None,
+        task_set: "TaskSet | None" = None,
+    ) -> Json:
+        """Where `judge` departs from people. `own` names a system that is built on the judge's model."""
+        return self._analyst().failures(judge, question, own, task_set).to_json()
+
+    def compare(self, *, question: str | None = None, task_set: "TaskSet | None" = None) -> Json:
+        """Paired comparisons of the judges, and their costs."""
+        return self._analyst().compare(question, task_set).to_json()
+
+    def estimate(
+        self, *, judge: str, question: str | None = None, assume_random: bool = False, width: float = 0.1
+    ) -> Json:
+        """Each system's raw and corrected score from 0 to 1, and the labels that `width` needs."""
+        return self._analyst().estimate(judge, question, assume_random=assume_random, width=width).to_json()
+
+    def audit(self, *, question: str | None = None, size: int | None = None) -> Json:
+        """Draw a random audit, or grow it to `size`. `items` are those left to grade, in order."""
+        queue = self._analyst().audit(question, size)
+        return {
+            "question": queue.question,
+            "items": list(queue.item_ids or ()),
+            "probability": queue.probability,
+        }
+
+    def likely_errors(self, *, judge: str, question: str | None = None, limit: int = 100) -> Json:
+        """Ungraded items on which `judge` is most likely wrong. Their labels stay out of every estimate."""
+        queue = self._analyst().likely_errors(judge, question, limit)
+        return {"question": queue.question, "items": list(queue.item_ids or ())}
+
+    def ensemble(self, name: str, *, of: Sequence[str]) -> None:
+        """Make a rater that gives these judges' majority or median. With none, remove it."""
+        self._analyst().ensemble(name, of)
+
+    def split(self, *, tuning: float = 0.5) -> Json:
+        """Set this share of the tasks aside for tuning judges, and lock the rest. It cannot be redone."""
+        made = self._analyst().split(tuning)
+        return {"tuning_tasks": made.tuning_tasks, "locked_tasks": made.locked_tasks}
+
+    def report(
+        self,
+        out: str | Path,
+        *,
+        files: str | Path | None = None,
+        task_set: "TaskSet | None" = None,
+        assume_random: bool = False,
+    ) -> Json:
+        """Write one self-contained HTML page; into the folder `files`, each table and chart by itself."""
+        from .report.writing import check_destination, write_report
+
+        check_destination(Path(out))
+        analyst, folder = self._analyst(), None if files is None else Path(files)
+        judging = analyst.judging(None, task_set)
+        return write_report(analyst, judging, Path(out), files=folder, assume_random=assume_random)
+
+    def _analyst(self) -> "Analyst":
+        from .analyst import Analyst  # NumPy loads on first use
+
+        return Analyst(self._store)

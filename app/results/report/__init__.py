@@ -1,0 +1,1 @@
+"""The document on paper: HTML, tables, chart files and the terminal."""

@@ -1,0 +1,70 @@
+"""Saving the labels table, the report, and its tables and charts."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from ...app.results.pages import Choices
+from ...app.results.report.writing import write_report
+from ...judge.progress import Progress
+from ..actions import Action
+from ..desk import Desk
+
+
+class SaveMenu(QMenu):
+    def __init__(self, desk: Desk, chosen: Callable[[], Choices], parent: QWidget) -> None:
+        super().__init__(parent)
+        self._desk, self._chosen, self._window = desk, chosen, parent
+        for action in self.action_list():
+            self.addAction(action.title, action.run)
+
+    def action_list(self) -> list[Action]:
+        return [
+            Action("results.report", "Save the report…", lambda: self._ask("report.html", self.save_report)),
+            Action(
+                "results.files",
+                "Save the report with its tables and charts…",
+                lambda: self._ask("report.html", self.save_all),
+            ),
+            Action(
+                "results.labels",
+                "Export the labels table…",
+                lambda: self._ask("labels.csv", self.save_labels),
+            ),
+        ]
+
+    def save_report(self, path: Path, files: Path | None = None) -> None:
+        chosen = self._chosen()
+
+        def work(progress: Progress) -> object:
+            return write_report(
+                chosen.analyst,
+                chosen.judging,
+                path,
+                files=files,
+                assume_random=chosen.assume_random,
+                progress=progress,
+            )
+
+        self._start("Writing the report", work, f"{path} and {files}" if files else str(path))
+
+    def save_all(self, path: Path) -> None:
+        self.save_report(path, path.with_name(f"{path.stem}-files"))
+
+    def save_labels(self, path: Path) -> None:
+        project = self._desk.project
+        self._start("Exporting the labels", lambda progress: project.export(path, format="labels"), str(path))
+
+    def _start(self, title: str, work: Callable[[Progress], object], saved: str) -> None:
+        self._desk.bridge.start(title, work, lambda _: self._desk.told.emit(f"Saved {saved}"))
+
+    def _ask(self, name: str, save: Callable[[Path], None]) -> None:
+        suffix = Path(name).suffix
+        dialog = QFileDialog(self._window, "Save as", filter=f"{suffix[1:].upper()} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(f"{self._chosen().judging.name}-{name}")
+        dialog.fileSelected.connect(lambda path: save(Path(path)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

@@ -1,0 +1,182 @@
+"""Results: scores, agreement and the reliability of judges. It only assembles; `app.results` computes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from ...app.results.analyst import Analyst
+from ...app.results.document import Section
+from ...app.results.pages import PAGES, Choices, Page, default_choices
+from ...app.results.study import Study, TaskSet
+from ..actions import Action
+from ..bridge import Latest
+from ..controls import STRETCH, button, clear, column, frame, label, row, scrolling
+from ..desk import Desk
+from ..messages import Banner, EmptyState
+from ..theme.tokens import GRID
+from ..workspace import Workspace
+from .cases import CasesPanel
+from .choosers import Chooser
+from .saving import SaveMenu
+from .section import SectionCard
+from .tools import AuditTools, EnsembleTools, SplitTools
+
+PEOPLE = "People (reference)"
+
+
+class ResultsWorkspace(Workspace):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._loaded: tuple[Analyst, Study] | None = None
+        self._loads, self._reads = Latest(desk.bridge, self, slow=True), Latest(desk.bridge, self, slow=True)
+        self.question, self.rater, self.judge = Chooser("Question"), Chooser("Scored by"), Chooser("Judge")
+        self.saving, self.cases = SaveMenu(desk, self.choices, self), CasesPanel(desk)
+        self._audit = AuditTools(desk, self.choices)
+        self._ensembles, self._split = EnsembleTools(desk, self.choices), SplitTools(desk, self.choices)
+        self._notice, self._cards = Banner(), column(gap=2 * GRID)
+        self._busy = label("", "muted")
+        tools = self._notice, self._split, self._ensembles, self._audit
+        self._area = scrolling(column(*tools, self._cards, STRETCH, gap=12, margin=2 * GRID))
+        self._no_judge = EmptyState(
+            "robot",
+            "No judge has answered this question",
+            "Import a run that has verdicts, or run a model judge.",
+            button("Set up a judge", lambda: desk.workspace_requested.emit("judges"), role="primary"),
+        )
+        self._empty = EmptyState(
+            "chart-bar",
+            "No results yet",
+            "Import a run or a labels table, and grade some items.",
+            button("Import", desk.import_requested.emit, role="primary"),
+        )
+        self._stack = QStackedWidget()
+        for page in (self._area, self._no_judge, self._empty):
+            self._stack.addWidget(page)
+        self.setLayout(column(self._top_bar(), row(self._stack, self.cases, gap=0), gap=0))
+        for signal in (self.question.chosen, self.rater.chosen, self.judge.chosen, self._audit.changed):
+            signal.connect(self._show_page)
+        self._split.asked.connect(self._load)
+        for part in (*tools, self.question, self.rater, self.judge):
+            part.hide()
+
+    def _top_bar(self) -> QWidget:
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Results pages")
+        for page in PAGES:
+            self.tabs.addTab(page.title)
+        self.tabs.currentChanged.connect(self._turn_page)
+        self._export = button("Export", icon_name="export")
+        self._export.setMenu(self.saving)
+        self._export.setEnabled(False)
+        choosers = self.question, self.rater, self.judge
+        top = row(
+            label("Results", "title"),
+            GRID,
+            self._busy,
+            STRETCH,
+            *choosers,
+            self._export,
+            gap=2 * GRID,
+            margin=(2 * GRID, 0),
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        return frame("top-bar", column(12, top, row(self.tabs, STRETCH, margin=(GRID // 2, 0)), gap=0))
+
+    @property
+    def page(self) -> Page:
+        return PAGES[self.tabs.currentIndex()]
+
+    def action_list(self) -> Sequence[Action]:
+        pages = [
+            Action(
+                f"results.{page.name}",
+                page.title,
+                partial(self.tabs.setCurrentIndex, index),
+                key=str(index + 1),
+            )
+            for index, page in enumerate(PAGES)
+        ]
+        close = Action(
+            "results.close", "Close the items", self.cases.hide, key="Esc", when=self.cases.isVisible
+        )
+        return [*pages, close, *(self.saving.action_list() if self._export.isEnabled() else ())]
+
+    def refresh(self) -> None:
+        self._load(None)
+
+    def choices(self) -> Choices:
+        assert self._loaded, "the controls that ask are hidden until then"
+        rater = self.rater.value if self.rater.box.currentIndex() > 0 else None
+        audit = self._audit.assume_random, self._audit.wanted_width
+        return Choices(*self._loaded, self.question.value, rater, self.judge.value, *audit)
+
+    def _load(self, task_set: TaskSet | None) -> None:
+        def work() -> tuple[Analyst, Study]:
+            analyst = Analyst(store)
+            return analyst, analyst.judging(None, task_set)
+
+        store = self.desk.store
+        self._busy.setText("Working…")
+        self._loads.read(work, self._show_study, self._fail)
+
+    def _show_study(self, loaded: tuple[Analyst, Study]) -> None:
+        self._loaded, study = loaded, loaded[0].study
+        question, rater = default_choices(study)
+        self.question.offer(list(study.sheets), question)
+        self.rater.offer([PEOPLE, *study.raters()], rater or PEOPLE)
+        self._export.setEnabled(bool(study.sheets))
+        self._split.describe(loaded[1])
+        self._notice.setVisible(False)
+        if study.notice:
+            self._notice.say(study.notice)
+        self._show_page()
+
+    def _turn_page(self) -> None:
+        clear(self._cards)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        if self._loaded is None:
+            return
+        self.cases.hide()
+        self._reads.drop()
+        study, page = self._loaded[1], self.page
+        self.question.offer(list(study.sheets), self.question.value)
+        self.rater.offer([PEOPLE, *study.raters()], self.rater.value)
+        judges = list(study.sheets[self.question.value].judges) if study.sheets else []
+        self.judge.offer(judges)
+        self._show_controls(bool(study.sheets), bool(judges))
+        if self._stack.currentWidget() is self._area:
+            self._busy.setText("Working…")
+            self._reads.read(partial(page.sections, self.choices()), self._show_sections, self._fail)
+        else:
+            self._busy.clear()
+
+    def _show_controls(self, any_question: bool, any_judge: bool) -> None:
+        name, needs_judge = self.page.name, self.page.needs_judge
+        lacking = (
+            self._empty if not any_question else self._no_judge if needs_judge and not any_judge else None
+        )
+        self._stack.setCurrentWidget(lacking or self._area)
+        self.question.setVisible(any_question and name != "scores")
+        self.rater.setVisible(any_question and name == "scores")
+        self.judge.setVisible(any_judge and needs_judge and name != "comparison")
+        is_split = any_question and self.choices().judging.split is not None
+        self._split.setVisible(name == "comparison" or (is_split and name in ("card", "failures")))
+        self._ensembles.setVisible(
+            any_judge and name == "comparison" and self._ensembles.offer(self.choices())
+        )
+        self._audit.setVisible(name == "corrected")
+
+    def _show_sections(self, sections: list[Section]) -> None:
+        clear(self._cards)
+        for section in sections:
+            card = SectionCard(section)
+            card.opened.connect(self.cases.show_target)
+            self._cards.addWidget(card)
+        self._busy.clear()
+
+    def _fail(self, why: str) -> None:
+        self._show_sections([Section("This cannot be shown", why)])
