@@ -27,8 +27,8 @@ def possible_pairs(attempts: Iterable[Attempt]) -> list[Pair]:
 def choose_pairs(possible: Iterable[Pair], made: Sequence[Pair], total: int | None, seed: str) -> list[Pair]:
     """New pairs, to bring those `made` up to `total`, or to all that are possible.
 
-    Every two systems meet as often as any other two, on tasks used as evenly as can be, and each of the two is
-    on the left half of the time.
+    Every two systems meet as often as any other two, on tasks used as evenly as can be, and each of the two
+    is on the left half of the time.
     """
     taken = {frozenset(pair) for pair in made}
     waiting: dict[_Match, list[Pair]] = defaultdict(list)

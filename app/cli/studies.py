@@ -82,7 +82,7 @@ def requeue(project_path: str, question: str | None, as_json: bool) -> None:
 @project_argument
 @json_option
 def conflicts(project_path: str, as_json: bool) -> None:
-    """Count what awaits the adjudicator, and causes of failure. Example: proofdesk conflicts study.proofdesk"""
+    """Count conflicts, and causes of failure. Example: proofdesk conflicts study.proofdesk"""
     with opened(project_path) as project:
         found, causes = project.conflicts(), project.causes()
     if as_json:

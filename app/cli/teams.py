@@ -47,7 +47,7 @@ def reassign(project_path: str, name: str, to: tuple[str, ...], dry_run: bool, a
 @click.option("--off", is_flag=True, help="Go back to each person's own queue.")
 @json_option
 def share_queue(project_path: str, overlap: int, off: bool, as_json: bool) -> None:
-    """Let a live team draw from one queue. Example: proofdesk share-queue postgresql://host/study --overlap 2"""
+    """Let a live team draw from one queue. Example: proofdesk share-queue postgresql://host/study"""
     with opened(project_path) as project:
         project.share_queue(None if off else overlap)
     if as_json:

@@ -22,7 +22,7 @@ class TeamsApi(Capability):
             return rubrics.chosen(db, benchmark)[1].source
 
     def set_protocol(self, toml: str, benchmark: str | None = None, *, origin: str = "protocol") -> Json:
-        """Put a protocol in force. Answers to a question that it rewords are kept, and listed in `earlier`."""
+        """Put a protocol in force. Answers to reworded questions are kept, and listed in `earlier`."""
         new = Protocol.parse(toml, origin=origin)
         with self._store.write() as db:
             changed = rubrics.change(db, benchmark, new)
@@ -94,7 +94,7 @@ class TeamsApi(Capability):
             return _plain(work.write_work(db, _path(out)))
 
     def merge(self, *files: str | Path, dry_run: bool = False, progress: Progress = no_progress) -> Json:
-        """Add the rows of returned work, packs or copies of this study. If one is refused, nothing is written."""
+        """Add returned work, packs or copies of this study. If one is refused, nothing is written."""
         merged = merge.merge(self._store, [*map(_path, files)], dry_run=dry_run, progress=progress)
         return {"added": merged.added, **_plain(merged)}
 
@@ -133,7 +133,7 @@ class TeamsApi(Capability):
             mark_faulty(db, Rater.of("human", by), item, reason)
 
     def causes(self) -> dict[str, dict[str, int]]:
-        """By system, the items where the site failed, the testing agent failed, or nothing could be loaded."""
+        """By system, the items where the site failed, the testing agent failed, or nothing loaded."""
         from .causes import items_by_cause
 
         with self._store.read() as db:

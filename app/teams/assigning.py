@@ -80,7 +80,7 @@ def reassign(store: Store, name: str, to: Sequence[str] = (), *, dry_run: bool =
         require_study(db, "reassign items")
         ledger = Ledger.read(db)
         leaver = ledger.named(name)
-        people = _people(to) or _still_working(ledger)
+        people = _people(to) or dict(ledger.team)
         people.pop(leaver.id, None)
         open_ = {each: ledger.assigned[each] - ledger.finished[each] for each in ledger.items}
         left = {each: ledger.assignments[each, leaver.id] for each in open_ if leaver.id in open_[each]}
@@ -103,13 +103,6 @@ def revised(ledger: Ledger, wanted: Iterable[Assignment]) -> list[Assignment]:
 def _people(names: Sequence[str]) -> dict[str, Rater]:
     names = [names] if isinstance(names, str) else names
     return {rater.id: rater for rater in (Rater.of("human", name) for name in names)}
-
-
-def _still_working(ledger: Ledger) -> dict[str, Rater]:
-    """Those with a queue, apart from any whose items have been taken back before."""
-    gone = {each.rater_id for each in ledger.assignments.values() if not each.active}
-    working = {each.rater_id for each in ledger.assignments.values()} - gone
-    return {rater_id: rater for rater_id, rater in ledger.raters.items() if rater_id in working}
 
 
 def _known_answers(db: Db, ledger: Ledger, name: str | None) -> list[Fact]:

@@ -46,7 +46,7 @@ def compare_boxes(db: Db, names: Sequence[str] = ()) -> list[BoxComparison]:
 
 
 def _drawn(ledger: Ledger, item: Item, question_id: str) -> dict[str, list[Box]]:
-    """A person who graded the item and drew nothing found nothing. A model that gave no boxes was not asked."""
+    """A person who graded the item and drew nothing found nothing. A model with no answer was not asked."""
     graded: dict[str, list[Box]] = {
         rater_id: []
         for rater_id in ledger.finished[item.id]

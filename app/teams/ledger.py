@@ -83,6 +83,15 @@ class Ledger:
         return found
 
     @cached_property
+    def team(self) -> Mapping[str, Rater]:
+        """Those who have a queue. Someone whose items were taken back is in it only with new ones to do."""
+        given = self.assignments.values()
+        gone = {each.rater_id for each in given if not each.active}
+        busy = {rater_id for each in self.items for rater_id in self.assigned[each] - self.finished[each]}
+        working = ({each.rater_id for each in given} - gone) | busy
+        return {rater_id: rater for rater_id, rater in self.raters.items() if rater_id in working}
+
+    @cached_property
     def holders(self) -> Mapping[str, set[str]]:
         return {item_id: self.assigned[item_id] | self.finished[item_id] for item_id in self.items}
 

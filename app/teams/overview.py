@@ -54,6 +54,8 @@ class Team:
     items: int
     coverage: Coverage
     people: Mapping[str, Person]
+    assigned: Sequence[str]
+    """Those who have a queue of their own, and have not dropped out."""
     gap_items: Sequence[str]
     shared_queue: int | None
     """Its overlap, while it is on."""
@@ -70,6 +72,7 @@ def overview(db: Db) -> Team:
         len(ledger.items) + ledger.faulty_items,
         Coverage(**Counter(states.values()), faulty=ledger.faulty_items),
         {name: person for name, person in people.items() if person.items or person.labels},
+        [rater.name for rater in ledger.team.values()],
         [item_id for item_id, state in states.items() if state == "gaps"],
         shared,
     )

@@ -75,7 +75,7 @@ def add_pairs(store: Store, criteria: Sequence[str], total: int | None, *, dry_r
 
 
 def preferences(db: Db, rater: str | None = None) -> dict[str, Preferences]:
-    """By criterion: from one rater, or from every person's vote, with a ruling in place of those it settles."""
+    """By criterion: from one rater, or from everyone's votes, with a ruling in place of those it settles."""
     ledger = Ledger.read(db, kinds=("human", "model") if rater else ("human",))
     only = ledger.named(rater).id if rater else None
     ruled, names = {} if rater else rulings.fresh(db), facts.system_names(db)

@@ -18,14 +18,13 @@ def share(store: Store, overlap: int | None) -> None:
         leases.set_overlap(db, overlap)
 
 
-def claim(store: Store, rater_id: str, question: str | None = None) -> list[str]:
-    """The person's next items, held for them: those that they hold already, else one more site's."""
+def claim(store: Store, rater_id: str, question: str | None = None, *, at_least: int = 1) -> list[str]:
+    """The person's next items, held for them. Whole sites are added until there are `at_least`."""
     while True:
         with store.read() as db:  # the search may be long, and a reader keeps nobody waiting
             kinds = list(needs(db, question))
             held = items.of_kinds(db, kinds, among=leases.held(db, rater_id))
-            free = None if held else leases.find_free(db, rater_id, kinds)
+            free = None if len(held) >= at_least else leases.find_free(db, rater_id, kinds)
         if free is None:
             return held
-        if taken := store.transact(partial(leases.take_site, rater_id=rater_id, kinds=kinds, item_id=free)):
-            return taken
+        store.transact(partial(leases.take_site, rater_id=rater_id, kinds=kinds, item_id=free))

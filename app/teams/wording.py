@@ -1,6 +1,9 @@
 """Sentences that the command line and the window share."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 
@@ -41,14 +44,15 @@ def coverage(team: Mapping[str, Any]) -> str:
 
 def merged(report: Mapping[str, Any]) -> str:
     there = sum(each["already_there"] for each in report["files"])
-    return f"{count(report['added'], 'new answer')} from {count(len(report['files']), 'file')}; {there:,} already there."
+    files = count(len(report["files"]), "file")
+    return f"{count(report['added'], 'new answer')} from {files}; {there:,} already there."
 
 
 def forks(report: Mapping[str, Any]) -> str:
     people = ", ".join(sorted({fork["rater"] for fork in report["forks"]}))
     return people and (
         f"{count(len(report['forks']), 'answer')} by {people} came in two versions, from two computers. "
-        "Both are kept and the later one counts; answering again settles it."
+        "Both are kept and one counts; answering again settles it."
     )
 
 
@@ -71,3 +75,14 @@ def drafts_left(report: Mapping[str, Any]) -> str:
         if report["drafts"]
         else ""
     )
+
+
+def pack_paths(folder: Path, study: str, names: Sequence[str]) -> dict[str, Path]:
+    """A file for each person. Names that a file system would confuse are told apart by a number."""
+    paths, uses = {}, Counter[str]()
+    for name in names:
+        stem = re.sub(r"[^\w.-]+", "-", f"{study}-{name}").strip("-")
+        uses[stem.casefold()] += 1
+        number = "" if uses[stem.casefold()] == 1 else f" {uses[stem.casefold()]}"
+        paths[name] = folder / f"{stem}{number}.proofdesk"
+    return paths

@@ -109,7 +109,7 @@ def check_replaceable(path: Path, source: Db) -> None:
         raise ProofdeskError(f"{path} exists already. Choose another name.")
     if unmerged := answers - raw.present(source, judgment, answers):
         raise ProofdeskError(
-            f"{path} holds {len(unmerged):,} answers that are not here. Merge it first, or choose another name."
+            f"{path} holds {len(unmerged):,} answers that are not here. Merge it, or choose another name."
         )
 
 

@@ -156,8 +156,8 @@ def _new_rows(db: Db, table: Table, rows: list[raw.RawRow], path: Path) -> list[
         if (ours := stored.get(row[0], row)) != row:
             name = next(name for name, a, b in zip(table.c.keys(), ours, row, strict=True) if a != b)
             raise ProofdeskError(
-                f"{path} and this project disagree on the {name} of {table.name} {row[0]}, so one of them was "
-                "altered. Nothing was merged."
+                f"{path} and this project disagree on the {name} of {table.name} {row[0]}, so one of "
+                "them was altered. Nothing was merged."
             )
     return [row for row in rows if row[0] not in stored]
 
@@ -167,6 +167,4 @@ def _check_links(db: Db, table: Table, rows: list[raw.RawRow], path: Path) -> No
         place, parent = table.c.keys().index(link.parent.name), link.column.table
         named = {row[place] for row in rows} - {None}
         if missing := named - raw.present(db, parent, named):
-            raise ProofdeskError(
-                f"{path} refers to {parent.name} {min(missing)}, which this project lacks. Nothing was merged."
-            )
+            raise ProofdeskError(f"{path} refers to {parent.name} {min(missing)}, which this project lacks.")

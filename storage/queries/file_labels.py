@@ -29,7 +29,8 @@ def write(db: Db, label: FileLabel) -> None:
 
 def pack_owner(db: Db) -> str | None:
     """The name of the person whose pack this is; None for the study itself."""
-    return db.scalar(select(file_label.c.rater_name).where(file_label.c.kind == "pack"))
+    name: str | None = db.scalar(select(file_label.c.rater_name).where(file_label.c.kind == "pack"))
+    return name
 
 
 def study_id(db: Db) -> str:

@@ -17,14 +17,7 @@ from .items import Kind
 from .judgments import CURRENT
 
 LEASE_MS = 10 * 60_000
-
-
-class ItemTakenError(ProofdeskError):
-    def __init__(self) -> None:
-        super().__init__(
-            "Others have taken this item, and it has as many people as the shared queue allows. "
-            "Your answer was not counted; go on to the next item."
-        )
+TAKEN = "This item already has as many people as the shared queue allows, so your answer was not counted."
 
 
 def overlap(db: Db) -> int | None:
@@ -47,11 +40,12 @@ def held(db: Db, rater_id: str) -> list[str]:
 def find_free(db: Db, rater_id: str, kinds: Sequence[Kind]) -> str | None:
     """An item that this person could take. The search starts at random, so that people seldom collide."""
     start, free = content_id(event_id()), select(item.c.id).where(_free(db, rater_id, kinds)).limit(1)
-    onward = db.scalar(free.where(item.c.id >= start).order_by(item.c.id))
-    return onward or db.scalar(free.where(item.c.id < start).order_by(item.c.id.desc()))
+    found: str | None = db.scalar(free.where(item.c.id >= start).order_by(item.c.id))
+    found = found or db.scalar(free.where(item.c.id < start).order_by(item.c.id.desc()))
+    return found
 
 
-def take_site(db: Db, rater_id: str, kinds: Sequence[Kind], item_id: str) -> list[str]:
+def take_site(db: Db, rater_id: str, kinds: Sequence[Kind], item_id: str) -> None:
     """Lease whatever is still free of this item's site, so that a person learns the site once."""
     now = _now_ms(db)
     db.execute(delete(lease).where(lease.c.expires_ms <= now))
@@ -62,10 +56,8 @@ def take_site(db: Db, rater_id: str, kinds: Sequence[Kind], item_id: str) -> lis
         if alone
         else and_(item.c.attempt_id == found.attempt_id, item.c.rival_id.is_(None))
     )
-    query = select(item.c.id).where(site, _free(db, rater_id, kinds)).order_by(item.c.sort_key, item.c.id)
-    taken = list(db.scalars(query))
-    _hold(db, rater_id, taken, now)
-    return taken
+    query = select(item.c.id).where(site, _free(db, rater_id, kinds))
+    _hold(db, rater_id, db.scalars(query).all(), now)
 
 
 def confirm(db: Db, rater_id: str, item_id: str) -> None:
@@ -74,7 +66,7 @@ def confirm(db: Db, rater_id: str, item_id: str) -> None:
         return
     has_room = or_(_answered_by(db, rater_id), _other_takers(db, rater_id) < wanted)
     if not db.scalar(select(item.c.id).where(item.c.id == item_id, has_room)):
-        raise ItemTakenError
+        raise ProofdeskError(TAKEN)
     # The lease outlasts the answer, so that an answer which is undone can be given again.
     _hold(db, rater_id, [item_id], _now_ms(db))
     renew(db, rater_id)
@@ -102,6 +94,7 @@ def _free(db: Db, rater_id: str, kinds: Sequence[Kind]) -> ColumnElement[bool]:
         (item.c.level + ":" + item.c.benchmark).in_([f"{level}:{benchmark}" for benchmark, level in kinds]),
         _not_faulty(db),
         ~_answered_by(db, rater_id),
+        item.c.id.not_in(held(db, rater_id)),
         _other_takers(db, rater_id) < (overlap(db) or 0),
     )
 

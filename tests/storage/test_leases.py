@@ -3,9 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from proofdesk import Project
+from proofdesk import Project, ProofdeskError
 from proofdesk.app.teams.shared_queue import claim
 from proofdesk.storage.queries import leases
+from proofdesk.storage.tables.teams import lease
 from support.study import answer, answer_in, dump, fill, person
 
 
@@ -42,15 +43,15 @@ def test_a_lease_holds_one_site_until_it_is_released(store):
     assert claim(store, person("b").id) == [study.ids[0], study.ids[2]]
 
 
-def test_a_late_answer_counts_unless_someone_else_has_taken_the_item(store, monkeypatch):
+def test_a_late_answer_counts_unless_someone_else_has_taken_the_item(store):
     first, second = fill(store, cases=[2], systems=["only"]).ids
     Project(store).share_queue(1)
-    with monkeypatch.context() as patch:
-        patch.setattr(leases, "LEASE_MS", -1)
-        claim(store, person("a").id)
+    claim(store, person("a").id)
+    with store.write() as db:
+        db.execute(lease.update().values(expires_ms=lease.c.expires_ms - leases.LEASE_MS))
     submit(store, "a", first)
     assert claim(store, person("b").id) == [second]
-    with pytest.raises(leases.ItemTakenError):
+    with pytest.raises(ProofdeskError, match="as many people"):
         submit(store, "a", second)
     submit(store, "a", first)
     Project(store).share_queue(None)

@@ -1,0 +1,92 @@
+"""Preferences, box agreement and causes of failure, as sections of the results."""
+
+from ...judge.causes import CAUSES
+from ...judge.questions import BOTH_BAD, TIE
+from ...storage.store import Store
+from ..results.document import PERCENT, SIGNED, Bar, Bars, Charts, Note, Section, Shown, Table
+from . import adjudication, boxes, causes, pairwise
+from .wording import count
+
+
+def cause_sections(store: Store) -> list[Section]:
+    with store.read() as db:
+        found, faulty = causes.items_by_cause(db), adjudication.faulty_cases(db)
+    sections = []
+    if any(any(by_cause.values()) for by_cause in found.values()):
+        names = (*CAUSES, causes.DISPUTED)
+        table = Table(
+            "Items by cause",
+            ("System", *(name.capitalize() for name in names)),
+            [(system, *(len(by_cause[name]) for name in names)) for system, by_cause in found.items()],
+        )
+        sentence = (
+            "A site that failed counts against its system. A testing agent's failure does not, and an item "
+            "that could not be loaded is not graded."
+        )
+        sections.append(Section("Whose failure it was", sentence, [table]))
+    if faulty:
+        rows = [(case.title, case.instruction, case.reason, len(case.items)) for case in faulty]
+        items = count(sum(len(case.items) for case in faulty), "item")
+        sentence = f"{count(len(faulty), 'test case')} ruled faulty: {items} left out, for every system."
+        table = Table("Left out", ("Test case", "Instruction", "Reason", "Items"), rows)
+        sections.append(Section("Faulty test cases", sentence, [table], "warning"))
+    return sections
+
+
+def preference_sections(store: Store, rater: str | None = None) -> list[Section]:
+    with store.read() as db:
+        found = pairwise.preferences(db, rater)
+    return [_preference(name, each) for name, each in found.items() if any(each.votes.values())]
+
+
+def box_sections(store: Store) -> list[Section]:
+    with store.read() as db:
+        found = boxes.compare_boxes(db)
+    rows = [
+        (
+            f"{each.first} and {each.second}",
+            each.question,
+            *(Shown(at.f1, PERCENT) for at in each.by_iou.values()),
+            each.by_iou["0.5"].n_items,
+            each.by_iou["0.5"].both_empty,
+        )
+        for each in found
+    ]
+    headings = ("Raters", "Question", "IoU 0.25", "IoU 0.5", "IoU 0.75", "Shared items", "Neither drew")
+    sentence = (
+        "The share of two raters' boxes that pair up one to one, with the same label and at least this overlap. "
+        "Small controls lose overlap quickly, so read 0.25 for those."
+    )
+    return [Section("Agreement on boxes", sentence, [Table("F1", headings, rows)])] if rows else []
+
+
+def _preference(name: str, found: pairwise.Preferences) -> Section:
+    systems = found.systems.items()
+    reach = max((abs(end) for _, each in systems for end in each.strength.interval or ()), default=1)
+    charts = (
+        Bars("Win rate", [Bar(system, each.win_rate) for system, each in systems], PERCENT, (0, 1)),
+        Bars(
+            "Bradley-Terry strength",
+            [Bar(system, each.strength) for system, each in systems],
+            SIGNED,
+            (-reach, reach),
+        ),
+    )
+    notes = [
+        f"{count(sum(found.votes.values()), 'vote')}: {found.votes[TIE]:,} tied, counted as half a win each, and "
+        f"{found.votes[BOTH_BAD]:,} “both bad”, left out. The left side won {PERCENT.full(found.left_share)}.",
+        *sorted({f"Note: {text}." for _, each in systems for text in each.strength.warnings}),
+    ]
+    return Section(
+        f"Preferences: {name.replace('_', ' ')}", _finding(found), [Charts(charts), Note(" ".join(notes))]
+    )
+
+
+def _finding(found: pairwise.Preferences) -> str:
+    (name, first), *rest = found.systems.items()
+    if first.strength.interval is None:
+        return "There are too few votes to rank the systems."
+    floor = first.strength.interval[0]
+    if close := [other for other, each in rest if not each.strength.below(floor)]:
+        return f"{name} leads, but its interval overlaps that of {', '.join(close)}."
+    return f"{name} is preferred to every other system."

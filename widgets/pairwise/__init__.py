@@ -1,0 +1,1 @@
+"""Pairwise studies: two pages side by side, and making the pairs."""

@@ -1,0 +1,163 @@
+"""The evidence of a pair: two pages side by side, as pictures or running."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from ...judge.evidence import Evidence
+from ...storage.queries import evidence as stored
+from ..actions import Action
+from ..bridge import Latest
+from ..controls import STRETCH, column, frame, label, row
+from ..desk import Desk
+from ..evidence import frames
+from ..evidence.live_panel import LivePanel
+from ..evidence.picture_view import PictureView
+from ..key_button import KeyButton
+from ..theme.tokens import GRID
+
+
+class PairView(QWidget):
+    """Both sides are always shown the same way and at the same size, so that neither has an advantage."""
+
+    released = Signal()
+    """A live page gave up the keyboard."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._reading = Latest(desk.bridge, self)
+        self._wants_live = False
+        self.sides = (_Side(desk, "Left"), _Side(desk, "Right"))
+        self._actions = [
+            Action("view.page", "Show both as pictures", partial(self._choose, live=False), "E"),
+            Action(
+                "view.live",
+                "Use both pages live (F6 leaves one)",
+                partial(self._choose, live=True),
+                "L",
+                self._can_run,
+            ),
+            Action("live.reset", "Reset both pages", self._reset, "R", self._is_live),
+            Action("scroll.down", "Scroll both down", partial(self._scroll, 1), "PgDown", repeats=True),
+            Action("scroll.up", "Scroll both up", partial(self._scroll, -1), "PgUp", repeats=True),
+        ]
+        self._buttons = [
+            KeyButton(text, desk.keymap.hint(action), action.run, look="quiet")
+            for text, action in zip(("Pictures", "Live", "Reset"), self._actions, strict=False)
+        ]
+        self.controls = QWidget()
+        """For the top bar."""
+        self.controls.setLayout(row(*self._buttons, gap=GRID // 2))
+        layout = row(gap=1)
+        for side in self.sides:
+            side.released.connect(self.released)
+            layout.addWidget(side, 1)
+        self.setLayout(layout)
+
+    @property
+    def page_has_keyboard(self) -> bool:
+        return any(side.live and side.live.page.has_keyboard() for side in self.sides)
+
+    def action_list(self) -> list[Action]:
+        return self._actions
+
+    def show_evidence(self, left: Evidence) -> None:
+        def read_rival() -> Evidence:
+            with self._desk.store.read() as db:
+                return stored.of_attempt(db, left.item, left.task, left.item.rival_id)
+
+        self.rest()
+        self._reading.read(read_rival, partial(self._show_both, left))
+
+    def rest(self) -> None:
+        self._reading.drop()
+        for side in self.sides:
+            side.clear()
+
+    def shutdown(self) -> None:
+        for side in self.sides:
+            if side.live:
+                side.live.page.shutdown()
+
+    def _show_both(self, left: Evidence, right: Evidence) -> None:
+        self.sides[0].evidence, self.sides[1].evidence = left, replace(right, viewport=left.viewport)
+        self._choose(live=self._wants_live)
+
+    def _can_run(self) -> bool:
+        return all(side.evidence and side.evidence.site_id for side in self.sides)
+
+    def _is_live(self) -> bool:
+        return self._wants_live and self._can_run()
+
+    def _choose(self, *, live: bool) -> None:
+        self._wants_live = live
+        if self.page_has_keyboard:
+            self.released.emit()
+        for side in self.sides:
+            side.run() if self._is_live() else side.show_picture(of_page=self._can_run())
+        pictures, running, reset = self._buttons
+        pictures.setChecked(not self._is_live())
+        running.setChecked(self._is_live())
+        running.setVisible(self._can_run())
+        reset.setVisible(self._is_live())
+
+    def _reset(self) -> None:
+        for side in self.sides:
+            if side.live:
+                side.live.reset()
+
+    def _scroll(self, pages: int) -> None:
+        for side in self.sides:
+            side.picture.scroll_pages(pages)
+
+
+class _Side(QWidget):
+    released = Signal()
+
+    def __init__(self, desk: Desk, name: str) -> None:
+        super().__init__()
+        self._desk = desk
+        self._loading = Latest(desk.bridge, self, slow=True)
+        self.evidence: Evidence | None = None
+        self.live: LivePanel | None = None
+        self.picture = PictureView()
+        self.picture.setAccessibleName(f"{name} page")
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self.picture)
+        heading = frame("top-bar", row(STRETCH, label(name.upper(), "section"), STRETCH, margin=GRID // 2))
+        layout = column(heading, self._stage, gap=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def clear(self) -> None:
+        self.evidence = None
+        self._loading.drop()
+        self.picture.show_message("")
+        self._stage.setCurrentWidget(self.picture)
+        if self.live:
+            self.live.clear()
+
+    def show_picture(self, *, of_page: bool) -> None:
+        """A capture of the whole page; or, unless `of_page`, the last screenshot if there is one."""
+        self._stage.setCurrentWidget(self.picture)
+        if (shown := self.evidence) and self.picture.image.isNull():
+            shots = (n for n, each in enumerate(shown.turns) if each.screenshot_id and not of_page)
+            turn = max(shots, default=None)
+            self.picture.show_message("Capturing the page…" if turn is None else "")
+            self._loading.read(partial(frames.load_frame, self._desk, shown, turn), self._show_frame)
+
+    def run(self) -> None:
+        if self.live is None:
+            self.live = LivePanel(self._desk)
+            self.live.left.connect(self.released)
+            self._stage.addWidget(self.live)
+        if self.evidence and self.evidence.site_id:
+            self.live.show_site(self.evidence.site_id, self.evidence.viewport)
+        self._stage.setCurrentWidget(self.live)
+
+    def _show_frame(self, shown: frames.Frame) -> None:
+        self.picture.show_picture(shown.image)
+        self.picture.message = shown.message

@@ -1,0 +1,1 @@
+"""Team: sharing the work out, and getting it back."""

@@ -1,0 +1,113 @@
+"""Files going out and coming back: packs, returned work, and copies of the whole study."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+
+from ...app.teams import wording
+from ...judge.progress import Progress
+from ..desk import Desk
+from ..messages import Banner
+from .dialogs import Report, file_dialog
+
+_Mode = QFileDialog.FileMode
+
+
+class Exchange:
+    """Each operation runs as a job that can be cancelled, and says in `banner` how it ended."""
+
+    def __init__(self, desk: Desk, parent: QWidget, banner: Banner) -> None:
+        self._desk, self._parent, self._banner = desk, parent, banner
+
+    def choose_pack_folder(self, names: Sequence[str]) -> None:
+        dialog = file_dialog(self._desk, self._parent, "Write the packs into", _Mode.Directory)
+        dialog.fileSelected.connect(lambda folder: self.write_packs(names, Path(folder)))
+        dialog.open()
+
+    def write_packs(self, names: Sequence[str], folder: Path) -> None:
+        project, study = self._desk.project, self._study_name()
+
+        def work(progress: Progress) -> list[Report]:
+            paths = wording.pack_paths(folder, study, names)
+            return [project.pack(name, path, progress=progress) for name, path in paths.items()]
+
+        def show(reports: list[Report]) -> None:
+            files = ", ".join(
+                f"{Path(each['path']).name} ({wording.size(each['size_bytes'])})" for each in reports
+            )
+            seen = sorted({name for each in reports for name in each["names_in_evidence"]})
+            self._say(
+                f"Wrote to {folder}: {files}. Send each person their own.", wording.names_in_evidence(seen)
+            )
+
+        self._start("Writing packs", work, show)
+
+    def choose_files_to_merge(self) -> None:
+        dialog = file_dialog(self._desk, self._parent, "Merge returned work", _Mode.ExistingFiles)
+        dialog.filesSelected.connect(self.merge)
+        dialog.open()
+
+    def merge(self, paths: Sequence[str]) -> None:
+        def show(report: Report) -> None:
+            self._desk.changed.emit()
+            self._say(f"Merged: {wording.merged(report)}", wording.forks(report))
+
+        self._start("Merging", lambda progress: self._desk.project.merge(*paths, progress=progress), show)
+
+    def choose_work_file(self) -> None:
+        name = f"{self._study_name()}-work.proofdesk"
+        dialog = file_dialog(self._desk, self._parent, "Save your work as", _Mode.AnyFile, name)
+        dialog.fileSelected.connect(self.return_work)
+        dialog.open()
+
+    def return_work(self, path: str) -> None:
+        def show(report: Report) -> None:
+            held = f"{wording.count(report['answers'], 'answer')}, {wording.size(report['size_bytes'])}"
+            self._say(f"Wrote {path} ({held}). Send it to the lead.", wording.drafts_left(report))
+
+        self._start("Saving your work", lambda _: self._desk.project.return_work(path), show)
+
+    def choose_copy_file(self) -> None:
+        name = f"{self._study_name()}-copy.proofdesk"
+        dialog = file_dialog(self._desk, self._parent, "Copy the project to", _Mode.AnyFile, name)
+        dialog.fileSelected.connect(self.copy)
+        dialog.open()
+
+    def choose_server(self) -> None:
+        dialog = QInputDialog(self._parent)
+        dialog.setWindowTitle("Copy to a shared database")
+        dialog.setLabelText(
+            "The address of an empty PostgreSQL database, such as postgresql://name@host/study:"
+        )
+        dialog.setTextValue("postgresql://")
+        dialog.textValueSelected.connect(lambda url: self.copy(url.strip()))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def copy(self, destination: str) -> None:
+        def show(report: Report) -> None:
+            self._say(
+                f"Copied everything to {report['location']}. Open it from the start screen to work there."
+            )
+
+        self._start("Copying", lambda progress: self._desk.project.copy(destination, progress=progress), show)
+
+    def verify(self) -> None:
+        def show(report: Report) -> None:
+            faults = report["faults"]
+            found = f"{wording.count(report['rows'], 'row')} checked, {wording.count(len(faults), 'fault')}."
+            self._say(found, "; ".join(faults[:3]))
+
+        self._start("Checking", lambda progress: self._desk.project.verify(progress=progress), show)
+
+    def _start(self, title: str, work: Callable[[Progress], Any], show: Callable[[Any], None]) -> None:
+        self._banner.hide()
+        self._desk.bridge.start(title, work, show, self._banner.error, owner=self._parent)
+
+    def _say(self, text: str, warning: str = "") -> None:
+        self._banner.say(f"{text} {warning}".strip(), "warning" if warning else "info")
+
+    def _study_name(self) -> str:
+        return Path(self._desk.store.location.partition("?")[0]).stem
