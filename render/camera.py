@@ -18,7 +18,7 @@ T = TypeVar("T")
 SETTLE_MS = 2000
 _MAX_REDIRECTS = 5
 _MAX_REQUEST_ROUNDS = 20
-_POLL_MS = 4
+_POLL_MS = 6
 
 
 class Camera:
@@ -64,12 +64,17 @@ class Camera:
         return self._requests_seen != before
 
     async def screen(self) -> Pixels:
-        """The viewport. The marker hides one pixel, which a second frame supplies."""
+        """The viewport, which is left as it was."""
+        pixels = await self._whole_screen()
+        self._tab.tell("unmark")
+        return pixels
+
+    async def _whole_screen(self) -> Pixels:
+        """The marker hides one pixel, which a second frame supplies."""
         await self._mark(0)
         pixels = self._grab()
         await self._mark(self._tab.height() - 1)
         pixels[0, 0] = self._pixel(0).getRgb()[:3]  # type: ignore[index]
-        self._tab.tell("unmark")
         return pixels
 
     async def full_page(self, *, max_height_px: int) -> Pixels:
@@ -79,7 +84,7 @@ class Camera:
             raise PageError(f"The capture worker's screen is scaled by {tour['scale']}.")
         left, top, right, bottom = tour["edges"]
         self._tab.tell("notePinned")
-        first = await self.screen()
+        first = await self._whole_screen()
         strips, done_px, range_px = [first[:bottom]], 0, tour["range"]
         while done_px < range_px:
             if len(first) + range_px > max_height_px:

@@ -21,7 +21,8 @@ from .gateway import Gateway
 from .sandbox import SandboxedPage
 
 _PAGE_WORLD, _OUR_WORLD = 0, 1
-_PROBES = ("probe.js", "elements.js", "targets.js", "media.js", "settle.js", "record.js")
+_LIVE_PROBES = ("probe.js", "targets.js", "media.js", "record.js")
+_CAPTURE_PROBES = ("probe.js", "targets.js", "media.js", "settle.js", "elements.js")
 _MAX_REPORTS = 200
 _MAX_REPORT_CHARACTERS = 2000
 
@@ -67,7 +68,8 @@ class Tab(QWebEngineView):
         self.setPage(self.sandbox)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
-        self._inject(_bound(_PROBES, "SECRET", self._secret), _OUR_WORLD, frames=False)
+        probes = _CAPTURE_PROBES if frozen else _LIVE_PROBES
+        self._inject(_bound(probes, "SECRET", self._secret), _OUR_WORLD, frames=False)
         self._inject(resource_text("js", "page.js"), _PAGE_WORLD, frames=True)
         if frozen:
             self._inject(resource_text("js", "freeze.js"), _PAGE_WORLD, frames=True)

@@ -8,6 +8,9 @@ from .environment import prepare_engine
 _CAPTURE_FLAGS = (
     "--lang=en-US",
     "--mute-audio",
+    # The software compositor pays for each tile that it draws.
+    "--default-tile-width=1280",
+    "--default-tile-height=800",
     # Each of these lets a frame's pixels depend on timing.
     "--disable-partial-raster",
     "--disable-checker-imaging",

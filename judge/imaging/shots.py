@@ -1,6 +1,8 @@
 """What a capture returns: pictures, the conditions that decided their pixels, and what went wrong."""
 
 import io
+import struct
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -98,11 +100,16 @@ class CaptureFailure:
 
 
 def encode_png(pixels: Pixels) -> bytes:
-    from PIL import Image
-
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=2)
-    return file.getvalue()
+    """With the Up filter on every row (PNG, section 9). Pillow tries each filter, which is slow."""
+    height, width = pixels.shape[:2]
+    rows = pixels.reshape(height, width * 3)
+    filtered = np.empty((height, 1 + width * 3), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = 2, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(filtered.data, 1), b"IEND")
+    framed = ((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
+    return b"".join([b"\x89PNG\r\n\x1a\n", *framed])
 
 
 def decode_image(data: bytes) -> Pixels:

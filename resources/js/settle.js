@@ -10,6 +10,17 @@ const SHELL_SHARE_OF_SCREEN = 0.4;
 let stillSheet, marker, scroller;
 const pinned = new WeakSet();
 
+// Drawing is most of a capture's cost, so nothing is drawn until the first picture is wanted.
+const veil = new CSSStyleSheet();
+veil.replaceSync("html { opacity: 0 !important; transition: none !important }");
+document.adoptedStyleSheets.push(veil);
+
+function lift() {
+  if (!veil.cssRules.length) return;
+  veil.replaceSync("");
+  finishAnimations();
+}
+
 function advanceClock(ms, onlyIfStirred) {
   return new Promise((done) => {
     addEventListener("proofdesk-advanced", () => done(), { once: true });
@@ -113,6 +124,7 @@ probe.settle = async (ms, onlyIfStirred = false) => {
 
 /** Paints one pixel, whose arrival on screen proves that all earlier changes have arrived too. */
 probe.mark = (row, colour) => {
+  lift();
   marker ??= Object.assign(document.createElement("proofdesk-marker"), { popover: "manual" });
   document.documentElement.append(marker);
   marker.showPopover(); // the top layer is beyond the page's filters and transforms
@@ -174,6 +186,7 @@ function unpin() {
 
 probe.visit = async (top, colour) => {
   scrolled().scrollTo({ top, behavior: "instant" });
+  unpin(); // now, so that the screen is drawn once; and again for whatever the page pins in response
   await rest(SCROLL_REACTION_MS, true);
   unpin();
   finishAnimations();

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 from proofdesk.judge.geometry import Rect
 from proofdesk.judge.imaging.compare import IncomparableError, compare_captures, compare_with_recording
 from proofdesk.judge.imaging.elements import Elements, Fingerprint, Lost
-from proofdesk.judge.imaging.shots import Conditions, decode_image
+from proofdesk.judge.imaging.shots import Conditions, decode_image, encode_png
 from proofdesk.judge.pages import Viewport
 from support.rendering import page, shoot
 
@@ -126,3 +127,8 @@ def test_a_replay_that_lacks_a_blocked_file_shows_where_and_why(pool):
     assert region.y > 200
     assert replayed.report.blocked == ("https://cdn.invalid/a.css",)
     assert [tuple(replayed.picture.pixels()[n, n]) for n in (4, 40)] == [(255, 0, 0), (0, 0, 0)]
+
+
+@given(arrays(np.uint8, st.tuples(st.integers(1, 9), st.integers(1, 9), st.just(3))))
+def test_pillow_reads_our_png_back_unchanged(pixels):
+    assert np.array_equal(decode_image(encode_png(pixels)), pixels)
