@@ -10,9 +10,9 @@ from random import Random
 from proofdesk.judge.geometry import Box, Rect
 from proofdesk.judge.questions import VERDICTS
 
-SEED = 1
+SEED = 10
 SCORES = (1, 2, 3, 4, 5)
-COLUMNS = ("item", "question", "rater", "rater_kind", "value", "note")
+COLUMNS = ("item", "question", "rater", "rater_kind", "value", "note", "status", "reason")
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Rater:
 
 
 RATERS = (
-    Rater("synthetic-rater-1", "human", 0.05, 0.03),
-    Rater("synthetic-rater-2", "human", 0.18, 0.02),
-    Rater("synthetic-rater-3", "human", 0.04, 0.10),
+    Rater("synthetic-rater-1", "human", 0.10, 0.04),
+    Rater("synthetic-rater-2", "human", 0.30, 0.02),
+    Rater("synthetic-rater-3", "human", 0.05, 0.14),
     Rater("synthetic-judge-careful", "model", 0.12, 0.06),
     Rater("synthetic-judge-lenient", "model", 0.65, 0.05, draws_boxes=False),
 )
@@ -51,6 +51,10 @@ EXCUSES = {
     ("appearance", +1): "The colours and pictures make a good first impression.",
     ("appearance", -1): "It is less finished than it seems at first sight.",
 }
+UNANSWERED = {
+    ("synthetic-judge-lenient", "2-plant-shop_1|synthetic-large"): ("failed", "The reply held no verdict."),
+    ("synthetic-rater-2", "4-recipe_2|synthetic-medium"): ("abstained", "I lost count of the steps."),
+}
 
 
 def write_labels(path: Path, truths: Sequence[Truth]) -> None:
@@ -59,8 +63,11 @@ def write_labels(path: Path, truths: Sequence[Truth]) -> None:
         writer.writerow(COLUMNS)
         for truth in truths:
             for rater in RATERS:
+                if why := UNANSWERED.get((rater.name, truth.item)):
+                    writer.writerow((truth.item, "outcome", rater.name, rater.kind, "", "", *why))
+                    continue
                 for question, value, note in answers(rater, truth):
-                    writer.writerow((truth.item, question, rater.name, rater.kind, value, note))
+                    writer.writerow((truth.item, question, rater.name, rater.kind, value, note, "", ""))
 
 
 def answers(rater: Rater, truth: Truth) -> Iterator[tuple[str, str | int, str]]:

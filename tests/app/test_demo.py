@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -38,7 +39,7 @@ def add_an_answer(path, tmp_path):
 def test_every_recorded_turn_and_answer_reaches_the_project(data_folder):
     path = demo.demo_project()
     assert list(data_folder.iterdir()) == [path]
-    answers = resource_text("demo", "run", "synthetic-labels.csv").splitlines()[1:]
+    rows = list(csv.DictReader(resource_text("demo", "run", "synthetic-labels.csv").splitlines()))
     with open_project(path) as project:
         assert project.status() == {
             "tasks": 4,
@@ -46,9 +47,9 @@ def test_every_recorded_turn_and_answer_reaches_the_project(data_folder):
             "attempts": 12,
             "turns": len(turns()),
             "items": 48,
-            "judgments": len(answers),
+            "judgments": sum(bool(row["value"]) for row in rows),
         }
-    assert all(answer.split(",")[2].startswith("synthetic-") for answer in answers)
+    assert all(row["rater"].startswith("synthetic-") for row in rows)
 
 
 def test_the_screenshots_that_ship_are_those_that_turns_show():
@@ -90,3 +91,13 @@ def test_a_data_folder_that_cannot_be_made_is_explained(data_folder):
     data_folder.write_text("a file is in the way")
     with pytest.raises(ProofdeskError, match=r"The demo cannot be written to .*user data"):
         demo.demo_project()
+
+
+def test_its_results_say_that_they_are_synthetic_and_tell_the_judges_apart():
+    with open_project(demo.demo_project()) as project:
+        scores, agreement = project.scores(), project.agreement()
+    assert scores["notice"] == agreement["notice"] == demo.SYNTHETIC
+    outcome = agreement["questions"]["outcome"]
+    careful, lenient = (outcome["judges"][f"synthetic-judge-{name}"] for name in ("careful", "lenient"))
+    assert careful["kappa"]["value"] > lenient["kappa"]["value"]
+    assert 0.7 < outcome["people"]["agreement"]["value"] < 1
