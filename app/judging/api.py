@@ -42,16 +42,15 @@ class JudgingApi(Capability):
         return roster.find(self._store, name).settings.prompts
 
     def allow_judge(self, name: str) -> None:
-        """Let a judge that came with the project send evidence, and your key, to its address."""
-        judge = roster.find(self._store, name)
-        access.approve(self._store.project_id(), judge.settings, judge.terms)
+        """Let a judge that came with the project send evidence and your key to its address."""
+        roster.allow(self._store, roster.find(self._store, name))
 
     def save_judge_key(self, name: str, key: str) -> None:
-        """Keep the key for the judge's host in this computer's keyring."""
+        """Keep the key for the judge's host in the keyring."""
         if not access.save_key(roster.find(self._store, name).settings, key.strip()):
             raise ProofdeskError(
-                "This computer has no keyring to keep it in. Put the key in an environment variable, and name "
-                "that with `proofdesk judge add --key-env`."
+                "This computer has no keyring to keep it in. Put the key in an environment variable, and "
+                "name that with `proofdesk judge add --key-env`."
             )
 
     def test_judge(self, name: str, *, key: str | None = None) -> dict[str, Any]:

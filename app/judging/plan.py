@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal
 
 from ...judge.errors import ProofdeskError
@@ -26,7 +27,7 @@ class Scope:
     """The first so many items, answered already or not, so that a command can be repeated to finish it."""
     repeats: int = 1
     retry_failed: bool = False
-    """Ask again where there was a failure, and nowhere else."""
+    """Ask again where there was a failure, in any repeat, and nowhere else."""
     item_ids: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
@@ -90,8 +91,10 @@ class Plan:
         if (protocol := self._protocols.get(candidate.benchmark)) is None:
             return
         for questions in self._rubrics(protocol, candidate):
-            for trial in range(self._scope.repeats):
+            for trial in count() if self._scope.retry_failed else range(self._scope.repeats):
                 before = [current.get(Cell(candidate.id, q.id, self._rater_id, trial)) for q in questions]
+                if trial >= self._scope.repeats and not any(before):
+                    break
                 if self._scope.retry_failed and not any(each and each.status == "failed" for each in before):
                     continue
                 wanted = self._scope.retry_failed or any(map(_is_open, before))

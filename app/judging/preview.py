@@ -1,9 +1,11 @@
 """What a run would send, where, and for how much, found without sending anything."""
 
 import random
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
@@ -45,6 +47,8 @@ class Estimate:
 @dataclass(frozen=True, slots=True)
 class Request:
     job: Job
+    index: int
+    is_last: bool
     title: str
     briefings: Sequence[Briefing]
 
@@ -86,16 +90,15 @@ def request(
 ) -> Request | None:
     """The `index`th request in `scope`, made by the code that a run uses; the last, if there are fewer."""
     judge = roster.find(store, name)
-    chosen = None
-    for position, job in enumerate(j for j in Plan(store, judge.rater.id, scope) if j.state != "no evidence"):
-        chosen = job
-        if position == index:
-            break
-    if chosen is None:
+    jobs = (job for job in Plan(store, judge.rater.id, scope) if job.state != "no evidence")
+    nearby = dict(deque(enumerate(islice(jobs, index + 2)), maxlen=2))
+    if not nearby:
         return None
+    index = min(index, max(nearby))
     with closing(Sides(store, pool)) as source:
-        sides = source.of_item(chosen.item_id)
-    return Request(chosen, sides[0].evidence.title, briefings(chosen, judge.settings, sides))
+        sides = source.of_item(nearby[index].item_id)
+    made = briefings(nearby[index], judge.settings, sides)
+    return Request(nearby[index], index, index == max(nearby), sides[0].evidence.title, made)
 
 
 def check_connection(endpoint: Endpoint, terms: Terms, key: str | None = None) -> tuple[list[str], str]:

@@ -16,7 +16,6 @@ from . import access
 JUDGE = Key("judge", hidden=True)
 """Of a judge's name: `{versions: [rater id], current: rater id, terms}`."""
 PYTHON = "python"
-_BOUND_TO_SERVER = ("base_url", "key_env")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +35,10 @@ class Judge:
         if self.is_function:
             raise ProofdeskError(f"“{self.name}” is a Python function. Run it with `Project.judge_with`.")
         return JudgeSettings.parse(dict(self.rater.settings))
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {**self.settings.model_dump(), **self.terms.model_dump()}
 
     def to_json(self) -> dict[str, Any]:
         shown = {name: value for name, value in self.rater.settings.items() if name != "prompts"}
@@ -74,29 +77,34 @@ def find(store: Store, name: str) -> Judge:
 
 
 def configure(store: Store, name: str, changes: Mapping[str, Any]) -> Judge:
-    """Add or change a judge. Its address is approved if this user gave it, not if it merely came along."""
+    """Add a judge, or change the given fields of one."""
+    settings, terms, approved = propose(store, name, changes)
+    judge = enrol(store, name, settings.model_dump(mode="json", exclude_defaults=True), terms)
+    if approved:
+        access.approve(store.project_id(), settings, terms)
+    return judge
+
+
+def propose(store: Store, name: str, changes: Mapping[str, Any]) -> tuple[JudgeSettings, Terms, bool]:
+    """The judge as `changes` would leave it, and whether this user has chosen its address and its key."""
     with store.read() as db:
         before = judges(db).get(name.strip())
-    merged = {**before.settings.model_dump(), **before.terms.model_dump()} if before else {}
-    moved = changes.get("provider", merged.get("provider")) != merged.get("provider")
-    if moved:
-        merged = {key: value for key, value in merged.items() if key not in _BOUND_TO_SERVER}
-    prompts = {**merged.get("prompts", {}), **changes.get("prompts", {})}
-    settings, terms = split({**merged, **changes, "prompts": prompts})
-    if before and settings.origin != before.settings.origin and "key_env" not in changes:
+    kept = before.fields if before else {}
+    if changes.get("provider", kept.get("provider")) != kept.get("provider"):
+        kept = {field: value for field, value in kept.items() if field not in ("base_url", "key_env")}
+    fields = {**kept, **changes, "prompts": {**kept.get("prompts", {}), **changes.get("prompts", {})}}
+    terms = Terms.parse({field: fields.pop(field) for field in Terms.model_fields if field in fields})
+    settings = JudgeSettings.parse(fields)
+    if before is None or "base_url" not in kept:
+        return settings, terms, True
+    if settings.origin != before.settings.origin and "key_env" not in changes:
         terms = terms.model_copy(update={"key_env": None})  # the old server's key does not follow
-    project_id = store.project_id()
-    ours = before is None or moved or access.is_approved(project_id, before.settings, before.terms)
-    if ours or ("base_url" in changes and ("key_env" in changes or not terms.key_env)):
-        access.approve(project_id, settings, terms)
-    return enrol(store, name, settings.model_dump(mode="json", exclude_defaults=True), terms)
+    chosen = "base_url" in changes and ("key_env" in changes or not terms.key_env)
+    return settings, terms, chosen or access.is_approved(store.project_id(), before.settings, before.terms)
 
 
-def split(fields: Mapping[str, Any]) -> tuple[JudgeSettings, Terms]:
-    """Validate a judge's fields, given as one mapping."""
-    terms = {name: value for name, value in fields.items() if name in Terms.model_fields}
-    settings = {name: value for name, value in fields.items() if name not in terms}
-    return JudgeSettings.parse(settings), Terms.parse(terms)
+def allow(store: Store, judge: Judge) -> None:
+    access.approve(store.project_id(), judge.settings, judge.terms)
 
 
 def enrol(store: Store, name: str, identity: Mapping[str, Any], terms: Terms) -> Judge:

@@ -23,7 +23,7 @@ def describe_units(units: BoxUnits) -> str:
 
 def to_box(said: Mapping[str, Any], views: Sequence[View], units: BoxUnits) -> Box:
     """Raises `ProofdeskError` for a box that is inverted or outside its picture; it is never clamped."""
-    if not 1 <= said["picture"] <= len(views):
+    if said["picture"] not in range(1, len(views) + 1):
         raise ProofdeskError(f"a box is on picture {said['picture']}, but there are {len(views)}")
     view = views[int(said["picture"]) - 1]
     width, height = _extent(view, units)

@@ -49,7 +49,8 @@ def diagnose(provider: Provider, status: int, headers: Mapping[str, str], body: 
     if "exceed_context_size_error" in codes or "context_length_exceeded" in codes:
         return Fault("skip", f"The evidence does not fit the model's context; send fewer pictures {said}.")
     advice = headers.get("x-should-retry")
-    if advice == "false" or "json.exception" in message or not (advice == "true" or provider.retries(status)):
+    passing = advice == "true" or provider.retries(status) or status == 402
+    if advice == "false" or "json.exception" in message or not passing:  # llama.cpp calls bad JSON a 500
         return Fault("skip", f"The server rejected the request {said}.")
     if wait_s is not None and wait_s > MAX_WAIT_S:
         return Fault("stop", f"The server asks to wait {wait_s:,.0f} s; run again after that {said}.")

@@ -1,4 +1,4 @@
-"""SmolVLM's published weights as the two GGUF files that llama.cpp loads: a language model and a projector."""
+"""SmolVLM's published weights as the two GGUF files of llama.cpp: a language model and a projector."""
 
 import json
 

@@ -1,0 +1,3 @@
+from support.model_server import server
+
+__all__ = ["server"]

@@ -1,0 +1,149 @@
+from contextlib import closing
+
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QTabBar, QWidget
+
+from proofdesk import Project
+from proofdesk.judge.facts import REVEALED
+from proofdesk.storage.queries import facts
+from proofdesk.storage.store import Store
+from support import study
+from support.judging import answers
+from support.model_server import Raw, server
+
+__all__ = ["server"]
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store.open(tmp_path / "study.proofdesk", create=True)) as opened:
+        study.fill(opened)
+        yield opened
+
+
+@pytest.fixture
+def window(store, server, open_window):
+    Project(store).add_judge("j", provider="openai", model="m", base_url=server.url, concurrency=1)
+    driver = open_window(store.location)
+    driver.go("judges")
+    return driver
+
+
+def named(driver, name):
+    return next(
+        w for w in driver.workspace.findChildren(QWidget) if w.isVisible() and w.accessibleName() == name
+    )
+
+
+def fill_in(driver, name, text):
+    named(driver, name).setFocus()
+    driver.press("Ctrl+A")
+    driver.type(text)
+
+
+def turn_to(driver, title):
+    tabs = named(driver, "Pages")
+    assert isinstance(tabs, QTabBar)
+    tabs.setCurrentIndex([tabs.tabText(k) for k in range(tabs.count())].index(title))
+    driver.settle()
+
+
+def test_from_no_judge_to_a_finished_run(store, server, open_window):
+    window = open_window(store.location)
+    window.go("judges")
+    window.click("Add a judge")
+    window.type("local")
+    fill_in(window, "Address", "localhost")
+    window.click("Test connection")
+    assert "Address: give a whole address" in window.text()
+
+    fill_in(window, "Address", server.url)
+    fill_in(window, "Key", "zz-typed-key")
+    window.click("Test connection")
+    assert "lists 1 model" in window.text()
+    window.click("Save")
+    assert all(words in window.text() for words in ("12 calls", server.url, "Try feature 0", "Picture 1"))
+    assert server.asked == []
+
+    window.press("Ctrl+R")
+    assert "Answered 12 of 12" in window.text()
+    assert server.asked[0].headers["authorization"] == "Bearer zz-typed-key"
+    assert "zz-" not in window.text(hidden_too=True)
+
+
+def test_trying_one_item_shows_the_reply_and_ends_blindness_for_it(window, store, server):
+    server.script({"reason": "<b>Half</b> of it works.", "verdict": "PARTIAL"})
+    window.press("Alt+Right", "Ctrl+T")
+
+    assert "<b>Half</b> of it works." in window.text()
+    assert "11 calls" in window.text()
+    assert "Try feature 1" in server.asked[0].text
+    with store.read() as db:
+        assert list(facts.values(db, REVEALED, owner=window.desk.rater.id)) == [answers(store)[0].item_id]
+
+
+def test_failures_are_counted_and_retried_alone(window, server):
+    server.script("", Raw(200, {"choices": [{"finish_reason": "length"}]}))
+    window.press("Ctrl+R")
+    assert all(words in window.text() for words in ("Answered 10 of 12", "1 empty", "1 truncated"))
+
+    window.click("Retry failures")
+    assert "Answered 12 of 12" in window.text()
+    assert len(server.asked) == 14
+
+
+def test_a_run_pauses_and_goes_on_while_a_person_grades(window, store, server):
+    server.hold_after(2)
+    window.tap("Ctrl+R")
+    window.until(lambda: "2 of 12" in window.text() and len(server.asked) == 3)
+    window.tap("Ctrl+P")
+    server.released.set()
+    window.until(lambda: "Paused at 3 of 12" in window.text())
+
+    server.released.clear()
+    window.tap("Ctrl+P")
+    window.window.view.show_workspace("review")
+    window.until(lambda: "It works" in window.text())
+
+    def graded():
+        window.tap("N")
+        window.tap("Enter")
+        return any(each.value == "NO" for each in answers(store))
+
+    window.until(graded)
+    server.released.set()
+    window.settle()
+    assert "j: 12 answered" in window.text()
+
+
+def test_an_edited_prompt_is_a_new_version_and_the_old_can_be_used_again(window):
+    turn_to(window, "Prompts")
+    fill_in(window, "Prompt text", "Be harsh about $money.")
+    window.click("Save as a new version")
+    assert "only $rubric" in window.text()
+    fill_in(window, "Prompt text", "Be harsh. $rubric")
+    window.click("Save as a new version")
+
+    turn_to(window, "Run")
+    assert "Be harsh. Outcome" in window.text()
+    turn_to(window, "Versions")
+    assert "Changed: outcome prompt" in window.text()
+    window.click("Use j")
+    assert window.desk.project.judges()["j"]["rater"] == "j"
+
+
+def test_a_judge_that_came_with_the_project_waits_to_be_allowed(window, server, monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_config_path", lambda name: tmp_path / "another user")
+    window.desk.changed.emit()
+    window.settle()
+
+    window.press("Ctrl+R", "Ctrl+T")
+    assert isinstance(run := named(window, "Run"), QAbstractButton) and not run.isEnabled()
+    turn_to(window, "Settings")
+    window.click("Test connection")
+    assert (server.asked, server.listings) == ([], [])
+
+    turn_to(window, "Run")
+    window.click("Allow")
+    window.press("Ctrl+R")
+    assert len(server.asked) == 12

@@ -1,0 +1,159 @@
+"""The list of judges, and the pages of the chosen one."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QTabBar
+
+from ...app.judging import overview
+from ...app.judging.overview import Standing
+from ..actions import Action
+from ..bridge import Latest
+from ..controls import STRETCH, ElidedLabel, button, column, frame, label, row
+from ..desk import Desk
+from ..messages import EmptyState
+from ..theme.tokens import GRID
+from ..workspace import Workspace
+from .prompts_page import PromptsPage
+from .run_page import RunPage
+from .runner import Runner
+from .settings_page import SettingsPage
+from .versions_page import VersionsPage
+
+_TABS = ("Run", "Settings", "Prompts", "Versions")
+_RUN, _SETTINGS, _PROMPTS, _VERSIONS = range(len(_TABS))
+
+
+class JudgesWorkspace(Workspace):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._latest = Latest(desk.bridge, self)
+        self._standings: dict[str, Standing] = {}
+        self._chosen = ""
+        self._adding = False
+        self._runner = Runner(desk, self)
+        self.run_page, self._settings = RunPage(desk, self._runner), SettingsPage(desk, self._runner.keys)
+        self._prompts, self._versions = PromptsPage(desk), VersionsPage(desk)
+        self._empty = EmptyState(
+            "robot",
+            "No model judge to run yet",
+            "A vision model can answer the same questions as people, from the same evidence. "
+            "Use a hosted one, or a server on this computer.",
+            button("Add a judge", self._add, icon_name="plus", role="primary"),
+        )
+        self._pages = QStackedWidget()
+        for page in (self.run_page, self._settings, self._prompts, self._versions, self._empty):
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(self._empty)
+        self._list = QListWidget()
+        self._list.setAccessibleName("Judges")
+        self._side = frame("card", column(self._list, margin=GRID // 2))
+        self._side.setFixedWidth(22 * GRID)
+        self._tabs = QTabBar(expanding=False)
+        self._tabs.setAccessibleName("Pages")
+        for title in _TABS:
+            self._tabs.addTab(title)
+        self._model = ElidedLabel(role="muted")
+        self._lay_out()
+        self._list.itemSelectionChanged.connect(self._judge_picked)
+        self._tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self._settings.saved.connect(self._saved)
+
+    def action_list(self) -> Sequence[Action]:
+        page, running = self.run_page, self._runner.running
+
+        def on_run_page() -> bool:
+            return self._pages.currentWidget() is page
+
+        def is_running() -> bool:
+            return self._chosen in running
+
+        return (
+            Action("judge.add", "Add a judge", self._add, "Ctrl+N"),
+            Action(
+                "judge.run", "Run the judge", page.run, "Ctrl+R", lambda: on_run_page() and page.can_run()
+            ),
+            Action("judge.try", "Try the request shown", page.try_one, "Ctrl+T", on_run_page),
+            Action(
+                "judge.pause",
+                "Pause or resume",
+                lambda: self._runner.toggle_pause(self._chosen),
+                "Ctrl+P",
+                is_running,
+            ),
+            Action(
+                "judge.cancel", "Cancel the run", lambda: self._runner.cancel(self._chosen), when=is_running
+            ),
+            Action("judge.next", "Next request", partial(page.request.step, 1), "Alt+Right", on_run_page),
+            Action(
+                "judge.previous", "Previous request", partial(page.request.step, -1), "Alt+Left", on_run_page
+            ),
+        )
+
+    def refresh(self) -> None:
+        self._latest.read(partial(overview.standings, self.desk.store), self._present)
+
+    def unsaved(self) -> str | None:
+        return (
+            "A judge has edits that are not saved." if self._prompts.edited or self._settings.edited else None
+        )
+
+    def shutdown(self) -> None:
+        self._runner.cancel(*self._runner.running)
+
+    def _lay_out(self) -> None:
+        add = button("New judge", self._add, icon_name="plus")
+        heading = row(
+            label("Judges", "title"), 2 * GRID, self._tabs, STRETCH, self._model, add, margin=(2 * GRID, GRID)
+        )
+        side = column(self._side)
+        side.setContentsMargins(2 * GRID, 2 * GRID, 0, 2 * GRID)
+        self.setLayout(column(frame("top-bar", heading), row(side, self._pages, gap=0), gap=0))
+        self._side.hide()
+        self._tabs.hide()
+
+    def _present(self, standings: list[Standing]) -> None:
+        self._standings = {standing.judge.name: standing for standing in standings}
+        self._list.blockSignals(True)
+        self._list.clear()
+        self._list.addItems(list(self._standings))
+        if standings and not self._adding:
+            self._chosen = self._chosen if self._chosen in self._standings else standings[0].judge.name
+            self._list.setCurrentRow(list(self._standings).index(self._chosen))
+            self._show_chosen()
+        self._list.blockSignals(False)
+        self._side.setVisible(bool(standings))
+
+    def _judge_picked(self) -> None:
+        if picked := self._list.selectedItems():
+            self._chosen, self._adding = picked[0].text(), False
+            self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        standing = self._standings[self._chosen]
+        judge = standing.judge
+        self._model.setText(f"{judge.rater.name} · {judge.rater.settings['model']}")
+        self._versions.show_standing(standing)
+        for tab in (_RUN, _SETTINGS, _PROMPTS):
+            self._tabs.setTabEnabled(tab, not judge.is_function)
+        if not judge.is_function:
+            self.run_page.show_standing(standing)
+            self._settings.show_judge(judge)
+            self._prompts.show_judge(judge)
+        self._tabs.show()
+        self._pages.setCurrentIndex(self._tabs.currentIndex())
+
+    def _add(self) -> None:
+        self._adding = True
+        self._list.clearSelection()
+        self._tabs.hide()
+        self._model.clear()
+        self._pages.setCurrentIndex(_SETTINGS)
+        self._settings.show_judge(None)
+
+    def _saved(self, name: str) -> None:
+        if self._adding:
+            self._tabs.setTabEnabled(_RUN, True)
+            self._tabs.setCurrentIndex(_RUN)
+        self._chosen, self._adding = name, False
+        self.desk.changed.emit()
