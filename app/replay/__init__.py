@@ -1,0 +1,1 @@
+"""Running a trace again, checking it against its recording, and comparing pages."""

@@ -1,0 +1,86 @@
+"""Pictures of two sides, made alike where possible, and where they differ. All of it blocks."""
+
+from dataclasses import dataclass
+
+from ...judge.errors import ProofdeskError
+from ...judge.imaging.compare import Difference, IncomparableError, compare_captures, compare_with_recording
+from ...judge.imaging.shots import Conditions, Pixels
+from ...judge.pages import Viewport
+from ..capturing.stored import capture_conditions, capture_site
+from .rehearsal import Rehearsals
+from .script import Script
+from .sides import RERUN, Side
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    first: Pixels
+    second: Pixels
+    difference: Difference | None
+    """None when the pictures would differ even if the pages did not."""
+    basis: str
+    """How the pictures were made and compared; or why they were not."""
+    can_recapture: bool = False
+
+
+def compare(
+    rehearsals: Rehearsals,
+    first: Side,
+    second: Side,
+    *,
+    recorded_in: Viewport,
+    width: Viewport | None = None,
+    afresh: bool = False,
+) -> Comparison:
+    """With no `width`, recordings are preferred. `afresh` sets stored captures aside for new ones."""
+    wants_recording = width is None and (
+        RERUN in (first.key, second.key) or (first.screenshot_id and second.screenshot_id)
+    )
+    has_recording = first.screenshot_id or second.screenshot_id
+    if first.script and second.script and not (wants_recording and has_recording):
+        return _of_captures(rehearsals, first.script, second.script, width or recorded_in, afresh)
+    if width:
+        lacking = second if first.script else first
+        raise ProofdeskError(f"“{lacking.title}” is only a screenshot, so it has no other width.")
+    return _with_recording(rehearsals, first, second, recorded_in)
+
+
+def _of_captures(
+    rehearsals: Rehearsals, first: Script, second: Script, viewport: Viewport, afresh: bool
+) -> Comparison:
+    def capture(script: Script) -> tuple[Pixels, Conditions]:
+        if afresh or script.actions or script.site_id is None:
+            shot = rehearsals.shot(script, viewport, full_page=True)
+            return shot.picture.pixels(), shot.conditions
+        stored = capture_site(rehearsals.store, rehearsals.pool, script.site_id, viewport)
+        return rehearsals.recording(stored.image_id), capture_conditions(stored)
+
+    (one, made_in), (other, other_made_in) = capture(first), capture(second)
+    try:
+        difference = compare_captures(one, other, (made_in, other_made_in))
+    except IncomparableError as error:
+        return Comparison(one, other, None, str(error), can_recapture=True)
+    size = f"{viewport.width_px} × {viewport.height_px}"
+    return Comparison(one, other, difference, f"Both captured alike at {size}. Every pixel counts.")
+
+
+def _with_recording(rehearsals: Rehearsals, first: Side, second: Side, viewport: Viewport) -> Comparison:
+    recorded = {
+        each: rehearsals.recording(each.screenshot_id) for each in (first, second) if each.screenshot_id
+    }
+    model = next(iter(recorded.values()))
+    one, other = (
+        recorded[side]
+        if side in recorded or side.script is None
+        else rehearsals.shot_like(model, side.script, viewport).picture.pixels()
+        for side in (first, second)
+    )
+    try:
+        difference = compare_with_recording(one, other)
+    except IncomparableError:
+        shapes = " and ".join(f"{each.shape[1]} × {len(each)}" for each in (one, other))
+        return Comparison(one, other, None, f"These pictures have different shapes: {shapes}.")
+    what = "Two recordings" if first.screenshot_id and second.screenshot_id else "A recording and a capture"
+    return Comparison(
+        one, other, difference, f"{what}: browser and fonts may differ. Faint changes are ignored."
+    )
