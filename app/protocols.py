@@ -5,7 +5,7 @@ from pathlib import Path
 from ..judge.errors import ProofdeskError
 from ..judge.protocol import Protocol
 from ..storage.queries import levels, protocols
-from ..storage.rows import append
+from ..storage.rows import Db, append
 from ..storage.store import Store
 
 
@@ -15,10 +15,15 @@ def use_protocol(store: Store, benchmark: str, protocol: Protocol) -> bool:
     Answers to questions that it rewords or drops are kept. False if nothing changed.
     """
     with store.write() as db:
-        changed = protocols.put_in_force(db, benchmark, protocol)
-        asked = {question.per for question in protocol.questions.values()}
-        new = [item for level in asked if level for item in levels.missing_items(db, benchmark, level)]
-        append(db, new)
+        return apply_protocol(db, benchmark, protocol)
+
+
+def apply_protocol(db: Db, benchmark: str, protocol: Protocol) -> bool:
+    """`use_protocol`, within a transaction."""
+    changed = protocols.put_in_force(db, benchmark, protocol)
+    asked = {question.per for question in protocol.questions.values()}
+    new = [item for level in asked if level for item in levels.missing_items(db, benchmark, level)]
+    append(db, new)
     return changed or bool(new)
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...judge.errors import ProofdeskError
 from ..teams import wording
 from .options import json_option, project_argument
 from .output import print_json, print_table, warn
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from ..project import Project
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
-_benchmark_option = click.option("--benchmark", metavar="NAME", help="Needed where there are several.")
 
 
 def opened(project_path: str) -> "Project":
@@ -23,59 +21,39 @@ def opened(project_path: str) -> "Project":
     return open_project(project_path)
 
 
-@click.group()
-def protocol() -> None:
-    """Show or change the questions. Example: proofdesk protocol show study.proofdesk"""
-
-
-@protocol.command()
+@click.command()
 @project_argument
-@_benchmark_option
-def show(project_path: str, benchmark: str | None) -> None:
-    """Print the protocol's TOML. Example: proofdesk protocol show study.proofdesk > rubric.toml"""
-    with opened(project_path) as project:
-        click.echo(project.protocol(benchmark).encode(), nl=False)
-
-
-@protocol.command("set")
-@project_argument
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@_benchmark_option
+@click.option("--use", type=click.Path(path_type=Path), metavar="FILE", help="Put this TOML file in force.")
+@click.option("--benchmark", metavar="NAME", help="Needed where there are several.")
 @json_option
-def set_(project_path: str, file: Path, benchmark: str | None, as_json: bool) -> None:
-    """Put a protocol in force. Example: proofdesk protocol set study.proofdesk rubric.toml"""
-    try:
-        toml = file.read_text(encoding="utf-8")
-    except UnicodeDecodeError as error:
-        raise ProofdeskError(f"{file} is not UTF-8 text, as TOML must be (byte {error.start}).") from None
+def protocol(project_path: str, use: Path | None, benchmark: str | None, as_json: bool) -> None:
+    """Print the protocol, or replace it. Example: proofdesk protocol study.proofdesk --use rubric.toml"""
     with opened(project_path) as project:
-        report = project.set_protocol(toml, benchmark, origin=str(file))
+        report = project.use_protocol(use, benchmark) if use else {"toml": project.protocol(benchmark)}
     if as_json:
-        return print_json(report)
-    click.echo("The protocol is in force." if report["changed"] else "That protocol was in force already.")
-    if report["earlier"]:
+        print_json(report)
+    elif use is None:
+        click.echo(report["toml"].encode(), nl=False)  # as bytes, because TOML is UTF-8 in every locale
+    else:
+        click.echo(
+            "The protocol is in force." if report["changed"] else "That protocol was in force already."
+        )
         _print_earlier(report["earlier"])
 
 
-@protocol.command()
-@project_argument
-@json_option
-def earlier(project_path: str, as_json: bool) -> None:
-    """List answers to earlier wordings. Example: proofdesk protocol earlier study.proofdesk"""
-    with opened(project_path) as project:
-        found = project.earlier_answers()
-    print_json({"earlier": found}) if as_json else _print_earlier(found)
-
-
-@protocol.command()
+@click.command()
 @project_argument
 @click.option("--question", metavar="Q", help="Only answers to this question.")
+@dry_run_option
 @json_option
-def requeue(project_path: str, question: str | None, as_json: bool) -> None:
-    """Queue those items again, first. Example: proofdesk protocol requeue study.proofdesk"""
+def requeue(project_path: str, question: str | None, dry_run: bool, as_json: bool) -> None:
+    """Queue items answered under an earlier wording first. Example: proofdesk requeue study.proofdesk"""
     with opened(project_path) as project:
-        counts = project.requeue(question)
-    print_json({"people": counts}) if as_json else print_table("To redo", ["person", "items"], counts.items())
+        earlier, people = project.earlier_answers(), {} if dry_run else project.requeue(question)
+    if as_json:
+        return print_json({"earlier": earlier, "people": people})
+    _print_earlier(earlier)
+    click.echo(f"Queued again: {wording.count(sum(people.values()), 'item')}.")
 
 
 @click.command()
@@ -172,6 +150,8 @@ def box_agreement(project_path: str, raters: tuple[str, ...], as_json: bool) -> 
 
 
 def _print_earlier(found: list[dict[str, Any]]) -> None:
+    if not found:
+        return
     rows = (
         [
             each["question"]["name"],
@@ -188,4 +168,4 @@ def _print_earlier(found: list[dict[str, Any]]) -> None:
     )
 
 
-COMMANDS = [protocol, conflicts, pair, preferences, box_agreement]
+COMMANDS = [protocol, requeue, conflicts, pair, preferences, box_agreement]

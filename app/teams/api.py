@@ -10,6 +10,7 @@ from ...judge.protocol import Protocol
 from ...storage.exchange import copy, merge, pack, verify, work
 from ...storage.locations import public
 from ..capability import Capability
+from ..protocols import read_protocol
 from . import assigning, rubrics, shared_queue
 
 Json = dict[str, Any]
@@ -21,9 +22,9 @@ class TeamsApi(Capability):
         with self._store.read() as db:
             return rubrics.chosen(db, benchmark)[1].source
 
-    def set_protocol(self, toml: str, benchmark: str | None = None, *, origin: str = "protocol") -> Json:
-        """Put a protocol in force. Answers to reworded questions are kept, and listed in `earlier`."""
-        new = Protocol.parse(toml, origin=origin)
+    def use_protocol(self, toml: str | Path, benchmark: str | None = None) -> Json:
+        """Put TOML text, or the file at a `Path`, in force. `earlier` lists answers to reworded questions."""
+        new = read_protocol(toml) if isinstance(toml, Path) else Protocol.parse(toml)
         with self._store.write() as db:
             changed = rubrics.change(db, benchmark, new)
         return {"changed": changed, "earlier": self.earlier_answers()}

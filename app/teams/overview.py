@@ -52,6 +52,7 @@ class Coverage:
 @dataclass(frozen=True, slots=True)
 class Team:
     items: int
+    benchmarks: Sequence[str]
     coverage: Coverage
     people: Mapping[str, Person]
     assigned: Sequence[str]
@@ -70,6 +71,7 @@ def overview(db: Db) -> Team:
     }
     return Team(
         len(ledger.items) + ledger.faulty_items,
+        list(ledger.protocols),
         Coverage(**Counter(states.values()), faulty=ledger.faulty_items),
         {name: person for name, person in people.items() if person.items or person.labels},
         [rater.name for rater in ledger.team.values()],

@@ -12,6 +12,7 @@ from ...judge.records import Item
 from ...judge.teamwork import Assignment
 from ...storage.queries import protocols
 from ...storage.rows import Db, append, get_all, stored_ids
+from ..protocols import apply_protocol
 from .assigning import revised
 from .ledger import Ledger, require_study
 
@@ -47,7 +48,7 @@ def change(db: Db, benchmark: str | None, new: Protocol) -> bool:
         raise ProofdeskError(f"An example names the item {min(missing)}, which this project does not have.")
     if benchmark is None and new.name in protocols.in_force(db):
         benchmark = new.name
-    return protocols.put_in_force(db, chosen(db, benchmark)[0], new)
+    return apply_protocol(db, chosen(db, benchmark)[0], new)
 
 
 def earlier_answers(db: Db, ledger: Ledger | None = None) -> list[Earlier]:

@@ -54,8 +54,8 @@ def box_sections(store: Store) -> list[Section]:
     ]
     headings = ("Raters", "Question", "IoU 0.25", "IoU 0.5", "IoU 0.75", "Shared items", "Neither drew")
     sentence = (
-        "The share of two raters' boxes that pair up one to one, with the same label and at least this overlap. "
-        "Small controls lose overlap quickly, so read 0.25 for those."
+        "The share of two raters' boxes that pair up one to one, with the same label and at least this "
+        "overlap. Small controls lose overlap quickly, so read 0.25 for those."
     )
     return [Section("Agreement on boxes", sentence, [Table("F1", headings, rows)])] if rows else []
 
@@ -73,8 +73,9 @@ def _preference(name: str, found: pairwise.Preferences) -> Section:
         ),
     )
     notes = [
-        f"{count(sum(found.votes.values()), 'vote')}: {found.votes[TIE]:,} tied, counted as half a win each, and "
-        f"{found.votes[BOTH_BAD]:,} “both bad”, left out. The left side won {PERCENT.full(found.left_share)}.",
+        f"{count(sum(found.votes.values()), 'vote')}: {found.votes[TIE]:,} tied, as half a win each, and",
+        f"{found.votes[BOTH_BAD]:,} “both bad”, left out.",
+        f"The left side won {PERCENT.full(found.left_share)}.",
         *sorted({f"Note: {text}." for _, each in systems for text in each.strength.warnings}),
     ]
     return Section(

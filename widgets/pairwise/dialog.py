@@ -41,8 +41,8 @@ class PairsDialog(PlanDialog):
 
     def preview(self, report: Report) -> list[Part]:
         text = (
-            f"{count(report['added'], 'new pair')}, making {report['pairs']:,} of {report['possible']:,} possible, "
-            f"compared on: {', '.join(report['criteria'])}."
+            f"{count(report['added'], 'new pair')}, making {report['pairs']:,} of "
+            f"{report['possible']:,} possible, compared on: {', '.join(report['criteria'])}."
         )
         if left_out := report["nothing_to_show"]:
             text += f" Left out, having no page or screenshot: {count(left_out, 'attempt')}."

@@ -13,7 +13,7 @@ def vote(store, item_id, *values, **fields):
 
 
 def audit_share(project, share):
-    project.set_protocol(PROTOCOL.source.replace("raters = 3", f"audit = {share}"))
+    project.use_protocol(PROTOCOL.source.replace("raters = 3", f"audit = {share}"))
 
 
 def box(x, label="Text"):

@@ -112,13 +112,13 @@ def test_answers_to_a_reworded_question_are_kept_listed_and_queued_again(store):
     project.assign(["a"])
     last = queue(store, "a")[-2:]
     answer(store, "a", dict.fromkeys(last, "YES"))
-    assert project.set_protocol(PROTOCOL.source.replace('"N", "P"', '"M", "P"'))["earlier"] == []
-    (earlier,) = project.set_protocol(PROTOCOL.source.replace("Does the site", "Does it"))["earlier"]
+    assert project.use_protocol(PROTOCOL.source.replace('"N", "P"', '"M", "P"'))["earlier"] == []
+    (earlier,) = project.use_protocol(PROTOCOL.source.replace("Does the site", "Does it"))["earlier"]
     assert earlier["question"]["prompt"].startswith("Does the site")
     assert (earlier["answers"], set(earlier["to_redo"]["a"])) == (2, set(last))
     assert project.requeue() == {"a": 2}
     assert queue(store, "a")[:2] == last
-    project.set_protocol(PROTOCOL.source)
+    project.use_protocol(PROTOCOL.source)
     assert (project.earlier_answers(), project.team()["people"]["a"]["answered"]) == ([], 2)
 
 

@@ -1,0 +1,53 @@
+"""The items that a protocol's guidelines hold up as examples."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...judge.judgments import Rater
+from ...judge.protocol import Protocol
+from ...judge.questions import Label
+from ...judge.records import Item
+from ...storage.queries import evidence, judgments
+from ...storage.rows import Db, stored_ids
+from ..review.queue import Queue
+
+_OFFERED = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    item_id: str
+    title: str
+    question: str
+    answer: Label
+    note: str
+
+
+def in_words(protocol: Protocol) -> str:
+    lines = (
+        f"{number}. {protocol.questions[each.question].heading} is {each.answer}. {each.why}".strip()
+        for number, each in enumerate(protocol.examples, 1)
+    )
+    return "\n".join(lines)
+
+
+def queue(protocol: Protocol) -> Queue:
+    """In the order of `in_words`. Their answers are known, so an answer given here is not blind."""
+    return Queue("Examples", tuple(each.item for each in protocol.examples), selection="picked", blind=False)
+
+
+def candidates(db: Db, rater: Rater, protocol: Protocol) -> list[Candidate]:
+    """The person's latest answers, newest first."""
+    names = {question.id: name for name, question in protocol.questions.items() if question.labels}
+    given = [
+        each
+        for each in judgments.all_current(db, rater_id=rater.id)
+        if each.status == "answered" and each.question_id in names
+    ]
+    latest = sorted(given, key=lambda each: -(each.created_ms or 0))[:_OFFERED]
+    named = titles(db, (each.item_id for each in latest))
+    return [Candidate(e.item_id, named[e.item_id], names[e.question_id], e.value, e.note) for e in latest]
+
+
+def titles(db: Db, item_ids: Iterable[str]) -> dict[str, str]:
+    return {each: evidence.of_item(db, each).title for each in stored_ids(db, Item, item_ids)}

@@ -1,0 +1,1 @@
+"""Adjudicate: settling what people disagree on."""

@@ -1,0 +1,116 @@
+"""What each person said, side by side and under a letter in place of a name."""
+
+from collections.abc import Sequence
+from functools import partial
+from string import ascii_uppercase
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
+
+from ...app.teams.adjudication import Column
+from ...app.teams.wording import count
+from ...judge.geometry import Box
+from ...judge.questions import Question
+from ..controls import STRETCH, ElidedLabel, button, clear, column, frame, label, row, scrolling
+from ..evidence.marks import Overlay
+from ..key_button import KeyButton
+from ..theme.icons import verdict_icon
+from ..theme.tokens import BOX_COLOURS, GRID, RADIUS
+
+
+def letter(place: int) -> str:
+    return ascii_uppercase[place] if place < len(ascii_uppercase) else str(place + 1)
+
+
+def colour(place: int) -> str:
+    return BOX_COLOURS[(place + 1) % len(BOX_COLOURS)]
+
+
+def overlays(columns: Sequence[Column]) -> list[Overlay]:
+    return [
+        Overlay(box, f"{letter(place)} {box.label}".strip(), colour(place))
+        for place, said in enumerate(columns)
+        for box in map(Box.from_json, said.boxes)
+    ]
+
+
+class Columns(QFrame):
+    picked = Signal(int)
+    boxes_requested = Signal(int)
+    trace_requested = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "bottom-bar")
+        self.setFixedHeight(17 * GRID)
+        self._cards = row(margin=GRID)
+        area = scrolling(self._cards)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setLayout(column(area))
+
+    def show_columns(self, question: Question, columns: Sequence[Column], keys: Sequence[str]) -> None:
+        clear(self._cards)
+        for place, said in enumerate(columns):
+            self._cards.addWidget(
+                self._card(question, place, said, keys[place] if place < len(keys) else ""), 1
+            )
+
+    def _card(self, question: Question, place: int, said: Column, key: str) -> QWidget:
+        top = row(_Letter(place), gap=6)
+        if shape := verdict_icon(said.value):
+            mark = QLabel()
+            mark.setPixmap(shape.pixmap(18, 18))
+            top.addWidget(mark)
+        top.addWidget(ElidedLabel(in_short(question, said.value), "strong"), 1)
+        if said.value is not None:
+            use = KeyButton("Use", key, partial(self.picked.emit, place), look="quiet")
+            use.setAccessibleName(f"Use answer {letter(place)}")
+            top.addWidget(use)
+        extras = row(ElidedLabel((said.cause or said.reason).capitalize(), "small"), STRETCH, gap=0)
+        if said.boxes:
+            show = partial(self.boxes_requested.emit, place)
+            extras.addWidget(button(in_short(None, said.boxes), show, icon_name="bounding-box", role="quiet"))
+        if said.details.get("trace"):
+            extras.addWidget(
+                button("Replay", partial(self.trace_requested.emit, place), icon_name="play", role="quiet")
+            )
+        layout = column(top, _note(question, said), extras, gap=2, margin=(GRID, GRID // 2))
+        layout.setStretch(1, 1)
+        card = frame("well", layout)
+        card.setMinimumWidth(26 * GRID)
+        return card
+
+
+def in_short(question: Question | None, value: object) -> str:
+    if not isinstance(value, list):
+        return "Cannot judge" if value is None else str(value)
+    if question and question.type == "penalties":
+        return count(len(value), "problem")
+    return f"{len(value)} box{'' if len(value) == 1 else 'es'}"
+
+
+def _note(question: Question, said: Column) -> QScrollArea:
+    problems = said.value if question.type == "penalties" and said.value else ()
+    lines = [*(f"{each['severity']}: {each['text']}" for each in problems), said.note]
+    text = "\n".join(filter(None, lines))
+    return scrolling(column(label(text or "No note", "body" if text else "small", wrap=True), STRETCH, gap=0))
+
+
+class _Letter(QWidget):
+    """In the colour of that person's boxes."""
+
+    def __init__(self, place: int) -> None:
+        super().__init__()
+        self._place = place
+        self.setFixedSize(QSize(22, 22))
+        self.setAccessibleName(f"Answer {letter(place)}")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour(self._place)))
+            painter.drawRoundedRect(self.rect(), RADIUS, RADIUS)
+            painter.setPen(Qt.GlobalColor.white)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, letter(self._place))

@@ -1,0 +1,130 @@
+"""Beside the evidence: the brief, and the ruling that is being made."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from ...app.teams.adjudication import Dispute, Hearing
+from ...app.teams.wording import count
+from ...judge.causes import CAUSES, NOT_LOADED
+from ...judge.questions import Question
+from ..actions import Action, Keymap
+from ..controls import STRETCH, ElidedLabel, column, frame, label, row, scrolling
+from ..evidence.brief import Brief
+from ..form.form import Form
+from ..key_button import KeyButton, Look
+from ..messages import Banner
+from ..review.panel import WIDTH
+from ..theme.tokens import GRID
+from .columns import in_short
+
+
+class RulingPanel(QFrame):
+    """Nothing is chosen at first, unless there is a ruling in force."""
+
+    edited = Signal()
+
+    def __init__(self, keymap: Keymap, actions: Mapping[str, Action]) -> None:
+        super().__init__()
+        self.setProperty("role", "side")
+        self.setFixedWidth(WIDTH)
+        self._question: Question | None = None
+        self.value: Any = None
+        self.cause = ""
+        self.is_faulty = False
+        self.brief, self.form, self.banner, self.status = (
+            Brief(),
+            Form(keymap),
+            Banner(),
+            ElidedLabel(role="small"),
+        )
+        self._standing = label(role="small", wrap=True)
+        self.reason = QLineEdit(placeholderText=f"Reason ({keymap.hint(actions['reason'])})")
+        self.reason.setAccessibleName("Reason")
+
+        def button(text: str, action_id: str, look: Look = "quiet") -> KeyButton:
+            return KeyButton(text, keymap.hint(actions[action_id]), actions[action_id].run, look=look)
+
+        self._causes = {
+            cause: KeyButton(cause.capitalize(), "", partial(self.toggle_cause, cause), look="quiet")
+            for cause in CAUSES
+            if cause != NOT_LOADED
+        }
+        self._causes[NOT_LOADED] = button("Could not load", "cause.loading")
+        site, tester, loading = self._causes.values()
+        self._faulty = button("Faulty test case", "faulty")
+        rule = button("Rule", "submit", "primary")
+        rule.setMinimumWidth(rule.sizeHint().width() + GRID)
+        bottom = column(
+            self.reason,
+            row(site, tester, STRETCH, gap=0),
+            row(loading, self._faulty, STRETCH, gap=0),
+            self.banner,
+            row(self.status, STRETCH, rule),
+            gap=GRID // 2,
+        )
+        bottom.setContentsMargins(2 * GRID, 0, 2 * GRID, 12)
+        top = scrolling(column(self.brief, STRETCH, margin=(2 * GRID, 12)))
+        middle = scrolling(column(self._standing, self.form, STRETCH, margin=(2 * GRID, 12)))
+        layout = column(top, frame("rule"), middle, bottom, gap=0)
+        layout.setStretch(0, 2)
+        layout.setStretch(2, 3)
+        self.setLayout(layout)
+        self.form.answered.connect(lambda _, value: self.choose(value))
+
+    def show_hearing(self, hearing: Hearing, dispute: Dispute, *, keep_edits: bool) -> None:
+        self._question = hearing.question
+        self.brief.show_evidence(hearing.evidence)
+        self.form.set_questions([hearing.question])
+        self._standing.setText(_standing(hearing, dispute))
+        for cause, made in self._causes.items():
+            made.setVisible(cause == NOT_LOADED or hearing.evidence.check is not None)
+        if not keep_edits:
+            ruling = None if hearing.stale else hearing.ruling
+            self.value, self.cause = (ruling.value, ruling.cause) if ruling else (None, "")
+            self.reason.setText(ruling.reason if ruling else "")
+        self._show_choice()
+
+    def choose(self, value: Any, cause: str | None = None) -> None:
+        if self._question:
+            self.value = None if value is None else self._question.check(value)
+            cause = self.cause if cause is None else cause
+            self.cause = "" if cause == NOT_LOADED else cause
+            self._show_choice()
+
+    def toggle_cause(self, cause: str) -> None:
+        self.cause = "" if cause == self.cause else cause
+        if self.cause == NOT_LOADED:
+            self.value = None
+        self._show_choice()
+
+    def toggle_faulty(self) -> None:
+        self.value, self.cause = None, ""
+        self._show_choice(is_faulty=not self.is_faulty)
+
+    def _show_choice(self, *, is_faulty: bool = False) -> None:
+        self.is_faulty = is_faulty
+        self._faulty.setChecked(is_faulty)
+        self.banner.hide()
+        if self._question:
+            self.form.show_answers({self._question.name: self.value})
+        for cause, made in self._causes.items():
+            made.setChecked(cause == self.cause)
+        self.edited.emit()
+
+
+def _standing(hearing: Hearing, dispute: Dispute) -> str:
+    parts = ["People disagree." if dispute.severity else "People agree; this item was drawn as an audit."]
+    if ruling := hearing.ruling:
+        was = ruling.cause if ruling.value is None else in_short(hearing.question, ruling.value)
+        parts = [
+            f"The ruling “{was}” is stale: an answer has changed since."
+            if hearing.stale
+            else f"Ruled: {was}."
+        ]
+    if dispute.awaited:
+        parts.append(f"Still to come: {count(dispute.awaited, 'answer')}, which will make a ruling stale.")
+    return " ".join(parts)

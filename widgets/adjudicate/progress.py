@@ -1,0 +1,55 @@
+"""Where the adjudicator is among the disputes, and the test cases that have been left out."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QWidget
+
+from ...app.teams.adjudication import Dispute
+from ...app.teams.wording import count
+from ..controls import STRETCH, ElidedLabel, button, icon_button, label, row
+from ..theme.tokens import GRID
+from .sitting import Sitting
+
+
+class DocketProgress(QWidget):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__()
+        self._place, self._left = label(role="strong"), ElidedLabel(role="small")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Disputes settled")
+        self._bar.setFixedWidth(10 * GRID)
+        back = icon_button("caret-left", "Previous dispute (Alt+←)", partial(sitting.step, -1))
+        on = icon_button("caret-right", "Next dispute (Alt+→)", partial(sitting.step, 1))
+        self.setLayout(
+            row(row(back, self._place, on, gap=2), self._bar, self._left, faulty_button(sitting), STRETCH)
+        )
+
+    def show_place(self, disputes: Sequence[Dispute], index: int) -> None:
+        states = [each.state for each in disputes]
+        ruled, stale = states.count("ruled"), states.count("stale")
+        self._place.setText(f"Dispute {index + 1:,} of {len(states):,}")
+        self._bar.setRange(0, len(states))
+        self._bar.setValue(ruled)
+        self._left.setText(
+            f"{ruled:,} ruled, {len(states) - ruled:,} left" + (f", {stale:,} stale" if stale else "")
+        )
+
+
+def faulty_button(sitting: Sitting) -> QPushButton:
+    """Shown while there are faulty test cases. Its menu lists them, and takes one back in."""
+    made = button("", icon_name="warning", role="quiet")
+    made.setMenu(menu := QMenu(made))
+    made.setAccessibleName("Faulty test cases")
+    made.hide()
+
+    def list_cases() -> None:
+        made.setText(f" {count(len(sitting.faulty), 'faulty test case')}")
+        made.setVisible(bool(sitting.faulty))
+        menu.clear()
+        for case in sitting.faulty:
+            text = f"Take back in {case.title} ({case.reason[:60]})".replace("&", "&&")
+            menu.addAction(text, partial(sitting.take_back_in, case))
+
+    sitting.listed.connect(list_cases)
+    return made

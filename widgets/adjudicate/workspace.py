@@ -1,0 +1,198 @@
+"""The adjudicator's screen: joins the sitting to the evidence, people's answers and the ruling."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from ...app.teams.adjudication import Hearing
+from ...app.teams.wording import count
+from ...judge.causes import NOT_LOADED, SITE_FAILED, TESTER_FAILED
+from ...judge.geometry import Box
+from ...judge.pages import Action as PageAction
+from ..actions import Action
+from ..controls import button, column, row
+from ..desk import Desk
+from ..evidence.frames import Frame
+from ..evidence.pane import EvidencePane
+from ..messages import EmptyState
+from ..review.boxes import BoxLink
+from ..workspace import Workspace
+from .columns import Columns, letter, overlays
+from .panel import RulingPanel
+from .progress import DocketProgress, faulty_button
+from .sitting import Sitting
+
+_KEYED_COLUMNS = 9
+
+
+class AdjudicateWorkspace(Workspace):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.sitting = sitting = Sitting(desk, self)
+        self._on_view: Hearing | None = None
+        self._is_announcing = False
+        self._actions = self._make_actions()
+        self.progress, self.columns = DocketProgress(sitting), Columns()
+        self.pane, self.panel = EvidencePane(desk, self.progress), RulingPanel(desk.keymap, self._actions)
+        self._boxes = BoxLink(self.pane, self.panel.form, self)
+        self._onward = button(
+            "See the results", partial(desk.workspace_requested.emit, "results"), role="primary"
+        )
+        team = button("Go to Team", partial(desk.workspace_requested.emit, "team"))
+        self._empty = EmptyState("scales", "", "", self._onward, team, faulty_button(sitting))
+        self._hearing_page = QWidget()
+        self._hearing_page.setLayout(row(column(self.pane, self.columns, gap=0), self.panel, gap=0))
+        self._pages = QStackedLayout(self)
+        for page in (QWidget(), self._hearing_page, self._empty):
+            self._pages.addWidget(page)
+
+        sitting.shown.connect(self._show_hearing)
+        sitting.ran_out.connect(self._show_end)
+        sitting.said.connect(self.panel.status.setText)
+        sitting.failed.connect(self._on_failure)
+        sitting.wrote.connect(self._announce)
+        self.panel.edited.connect(self._show_own_boxes)
+        self.pane.released.connect(self.setFocus)
+        self.columns.picked.connect(self._pick)
+        self.columns.boxes_requested.connect(self._go_to_boxes)
+        self.columns.trace_requested.connect(self._replay)
+
+    def refresh(self) -> None:
+        if not self._is_announcing:
+            self.sitting.refresh()
+
+    def action_list(self) -> Sequence[Action]:
+        own = list(self._actions.values())
+        return (
+            [*self.pane.action_list(), *self.panel.form.action_list(), *own] if self.sitting.is_ready else own
+        )
+
+    def takes_keys(self) -> bool:
+        return not self.pane.page_has_keyboard
+
+    def guide(self) -> Sequence[tuple[str, str]]:
+        guidelines = self._on_view.protocol.guidelines.strip() if self._on_view else ""
+        return [("In general", guidelines)] if guidelines else []
+
+    def shutdown(self) -> None:
+        self.pane.shutdown()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.pane.turn_bar.pause()
+
+    def _make_actions(self) -> dict[str, Action]:
+        sitting = self.sitting
+
+        def when_ready(
+            action_id: str, title: str, run: Callable[[], object], key: str, listed: bool = True
+        ) -> Action:
+            return Action(action_id, title, run, key, lambda: sitting.is_ready, listed=listed)
+
+        def cause(name: str) -> Callable[[], None]:
+            return lambda: self.panel.toggle_cause(name)
+
+        actions = (
+            when_ready("submit", "Rule and go on", self._rule, "Return"),
+            *(
+                when_ready(
+                    f"use.{n}", f"Use answer {letter(n)}", partial(self._pick, n), f"Alt+{n + 1}", n < 3
+                )
+                for n in range(_KEYED_COLUMNS)
+            ),
+            when_ready("reason", "Give a reason", lambda: self.panel.reason.setFocus(), "C"),
+            when_ready("cause.site", "The site failed", cause(SITE_FAILED), "Shift+S"),
+            when_ready("cause.tester", "The testing agent failed", cause(TESTER_FAILED), "Shift+T"),
+            when_ready("cause.loading", "We could not load it", cause(NOT_LOADED), "S"),
+            when_ready(
+                "faulty", "The test case is faulty: leave it out for every system", self._mark_faulty, "F"
+            ),
+            when_ready("brief", "Show the site's brief", lambda: self.panel.brief.toggle_site_brief(), "I"),
+            Action("item.next", "Next dispute", partial(sitting.step, 1), "Alt+Right", repeats=True),
+            Action("item.back", "Previous dispute", partial(sitting.step, -1), "Alt+Left", repeats=True),
+            Action("leave", "Leave the reason or the boxes", self.setFocus, "Esc"),
+            Action("undo", "Undo the last ruling", sitting.undo, "Ctrl+Z"),
+            Action("refresh", "Look for new disputes", sitting.refresh, "F5"),
+        )
+        return {action.id: action for action in actions}
+
+    def _show_hearing(self, hearing: Hearing, opening: Frame | None) -> None:
+        is_same, self._on_view = hearing == self._on_view, hearing
+        self._pages.setCurrentWidget(self._hearing_page)
+        if not is_same:
+            if self.isVisible():
+                self.setFocus()
+            self.pane.show_evidence(hearing.evidence, opening)
+            keys = [self.desk.keymap.hint(self._actions[f"use.{n}"]) for n in range(_KEYED_COLUMNS)]
+            self.columns.show_columns(hearing.question, hearing.columns, keys)
+        self.pane.canvas.set_overlays(overlays(hearing.columns))
+        self.panel.show_hearing(hearing, self.sitting.disputes[self.sitting.index], keep_edits=is_same)
+        self.progress.show_place(self.sitting.disputes, self.sitting.index)
+        if hearing.question.type == "boxes" and not is_same:
+            self._go_to_boxes(next((n for n, each in enumerate(hearing.columns) if each.boxes), 0))
+
+    def _show_end(self) -> None:
+        self._on_view = None
+        self.pane.rest()
+        if settled := len(self.sitting.disputes):
+            text = "Every ruling is saved. Alt+← goes back to the last, and Ctrl+Z undoes."
+            self._empty.say(f"{count(settled, 'dispute')} settled", text)
+        else:
+            self._empty.say(
+                "Nothing to adjudicate", "Items appear here when two people have answered differently."
+            )
+        self._onward.setVisible(settled > 0)
+        self._pages.setCurrentWidget(self._empty)
+        if self.isVisible():
+            self.setFocus()
+
+    def _show_own_boxes(self) -> None:
+        if hearing := self._on_view:
+            self._boxes.show([hearing.question], {hearing.question.name: self.panel.value or ()})
+
+    def _pick(self, place: int) -> None:
+        if self._on_view and place < len(self._on_view.columns):
+            said = self._on_view.columns[place]
+            self.panel.choose(said.value, said.cause)
+
+    def _go_to_boxes(self, place: int) -> None:
+        if self._on_view and (boxes := self._on_view.columns[place].boxes):
+            self.pane.go_to_box(Box.from_json(boxes[0]))
+
+    def _replay(self, place: int) -> None:
+        if self._on_view:
+            self.pane.play_trace([*map(PageAction.from_json, self._on_view.columns[place].details["trace"])])
+
+    def _rule(self) -> None:
+        if (hearing := self._on_view) is None:
+            return
+        value, reason, cause = self.panel.value, self.panel.reason.text(), self.panel.cause
+        if self.panel.is_faulty:
+            ask = partial(self._ask_why, "Say what is wrong with the test case.")
+            return self.sitting.mark_faulty(reason) if reason.strip() else ask()
+        if value is None and cause != NOT_LOADED:
+            return self.panel.banner.say("Choose an answer first.", "warning")
+        if value is not None and hearing.majority not in (None, value) and not reason.strip():
+            return self._ask_why(f"Most people said {hearing.majority}. Say why you overrule them.")
+        self.sitting.rule(value, reason=reason, cause=cause)
+
+    def _mark_faulty(self) -> None:
+        self.panel.toggle_faulty()
+        if self.panel.is_faulty:
+            self._ask_why("Say what is wrong with the test case. Enter then leaves it out for every system.")
+
+    def _ask_why(self, why: str) -> None:
+        self.panel.banner.say(why, "warning")
+        self.panel.reason.setFocus()
+
+    def _on_failure(self, why: str) -> None:
+        (self.panel.banner.error if self._on_view else self.desk.bridge.failed.emit)(why)
+
+    def _announce(self) -> None:
+        """Tell the other workspaces, without reading our own disputes again."""
+        self._is_announcing = True
+        self.desk.changed.emit()
+        self._is_announcing = False

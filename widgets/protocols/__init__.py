@@ -1,0 +1,1 @@
+"""Protocols: writing the questions and guidelines."""

@@ -1,0 +1,195 @@
+"""The fields of one question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QGridLayout, QLayout, QLineEdit, QWidget
+
+from ...app.teams.drafting import AnswerLine, ProtocolDraft
+from ..controls import STRETCH, button, clear, column, icon_button, label, row
+from ..theme.tokens import GRID
+
+_Choices = Sequence[tuple[str, Any]]
+_TYPES = (
+    ("Choice", "choice"),
+    ("Scale", "scale"),
+    ("Boxes", "boxes"),
+    ("Problems with penalties", "penalties"),
+    ("Text", "text"),
+    ("Preference between two", "preference"),
+)
+_LEVELS = (
+    ("every item", None),
+    ("each test case", "check"),
+    ("each attempt", "attempt"),
+    ("each turn", "turn"),
+    ("each task", "task"),
+    ("each pair", "pair"),
+)
+_NEEDS = (("as is usual for its type", None), ("required", True), ("optional", False))
+_LINE_NAMES = {"choice": "Answer", "scale": "Level", "boxes": "Box label", "penalties": "Severity"}
+
+
+class QuestionForm(QWidget):
+    """Edits the draft in place."""
+
+    edited = Signal()
+
+    def __init__(self, draft: ProtocolDraft, name: str) -> None:
+        super().__init__()
+        self._draft, self.name = draft, name
+        self._fields, self._lines = column(), column()
+        self.setLayout(column(self._fields, self._lines, gap=2 * GRID))
+        self._build()
+
+    @property
+    def _question(self) -> dict[str, Any]:
+        return self._draft.questions[self.name]
+
+    def _build(self) -> None:
+        question, form = self._question, QFormLayout(verticalSpacing=GRID, horizontalSpacing=2 * GRID)
+        name, prompt = _text("Name", self.name), _text("Question", question.get("prompt", ""))
+        name.textEdited.connect(self._rename)
+        name.editingFinished.connect(lambda: name.setText(self.name))
+        prompt.textEdited.connect(partial(self._put, "prompt"))
+        kind = _choice("Type", _TYPES, question["type"])
+        kind.activated.connect(lambda: self._retype(kind.currentData()))
+        asked = row()
+        for setting, caption, choices in (("per", "Asked of", _LEVELS), ("required", "Needed", _NEEDS)):
+            box = _choice(caption, choices, question.get(setting))
+            box.activated.connect(lambda _, s=setting, b=box: self._put(s, b.currentData()))
+            asked.addWidget(box, 1)
+        naming = row(name, kind)
+        for place in range(2):
+            naming.setStretch(place, 1)
+        form.addRow("Name", naming)
+        form.addRow("Question", prompt)
+        form.addRow("Asked of", asked)
+        if question["type"] == "scale":
+            form.addRow("Scale", self._range_fields())
+        clear(self._fields)
+        self._fields.addLayout(form)
+        self._build_lines()
+
+    def _range_fields(self) -> QLayout:
+        values = (*self._question["range"], self._question.get("step", 1))
+        low, high, step = boxes = [
+            _number(*each) for each in zip(("From", "To", "Step"), values, strict=True)
+        ]
+        for box in boxes:
+            box.setKeyboardTracking(False)
+            box.valueChanged.connect(lambda: self._set_range(low.value(), high.value(), step.value()))
+        return row(low, label("to"), high, label("in steps of"), step, STRETCH)
+
+    def _build_lines(self) -> None:
+        clear(self._lines)
+        if (kind := self._question["type"]) not in _LINE_NAMES:
+            return
+        grid = QGridLayout()
+        grid.setSpacing(GRID // 2)
+        for place, line in enumerate(self._draft.lines(self.name)):
+            for across, (heading, field) in enumerate(self._line_fields(kind, place, line).items()):
+                if place == 0:
+                    grid.addWidget(label(heading.upper(), "section"), 0, across)
+                    grid.setColumnStretch(
+                        across, int(heading == ("Box label" if kind == "boxes" else "Meaning"))
+                    )
+                grid.addWidget(field, place + 1, across)
+        self._lines.addLayout(grid)
+        if kind != "scale":
+            add = button(f"Add {_LINE_NAMES[kind].lower()}", self._add_line, icon_name="plus", role="quiet")
+            order = label("Lowest first" if kind == "choice" else "", "small")
+            self._lines.addLayout(row(add, STRETCH, order))
+
+    def _line_fields(self, kind: str, place: int, line: AnswerLine) -> dict[str, QWidget]:
+        def text(heading: str, field: str, width: int | None) -> QLineEdit:
+            made = _text(f"{heading} {place + 1}", getattr(line, field))
+            made.textEdited.connect(lambda typed: self._edit_line(place, **{field: typed}))
+            if width:
+                made.setFixedWidth(width * GRID)
+            return made
+
+        first = _LINE_NAMES[kind]
+        fields: dict[str, QWidget] = {
+            first: label(line.label, "strong")
+            if kind == "scale"
+            else text(first, "label", None if kind == "boxes" else 13)
+        }
+        if kind == "choice":
+            fields["Key"] = text("Key", "key", 5)
+        if kind != "boxes":
+            fields["Meaning"] = text("Meaning", "meaning", None)
+        if kind == "penalties" or self._draft.is_scored(self.name):
+            heading = "Cost" if kind == "penalties" else "Worth"
+            fields[heading] = number = _number(f"{heading} {place + 1}", line.number or 0)
+            number.valueChanged.connect(lambda value: self._edit_line(place, number=value))
+        if kind != "scale":
+            fields[""] = icon_button(
+                "trash", f"Remove {first.lower()} {place + 1}", partial(self._remove_line, place)
+            )
+        return fields
+
+    def _put(self, setting: str, value: Any) -> None:
+        self._draft.put(self.name, setting, value)
+        self.edited.emit()
+
+    def _rename(self, typed: str) -> None:
+        if self._draft.rename(self.name, typed.strip()):
+            self.name = typed.strip()
+            self.edited.emit()
+
+    def _retype(self, kind: str) -> None:
+        if kind != self._question["type"]:
+            self._draft.retype(self.name, kind)
+            self._build()
+            self.edited.emit()
+
+    def _set_range(self, low: float, high: float, step: float) -> None:
+        self._draft.set_range(self.name, low, high, step)
+        self._build_lines()
+        self.edited.emit()
+
+    def _edit_line(self, place: int, **changes: Any) -> None:
+        lines = self._draft.lines(self.name)
+        lines[place] = replace(lines[place], **changes)
+        self._draft.set_lines(self.name, lines)
+        self.edited.emit()
+
+    def _add_line(self) -> None:
+        lines = self._draft.lines(self.name)
+        self._set_lines([*lines, AnswerLine(f"New {len(lines) + 1}")])
+
+    def _remove_line(self, place: int) -> None:
+        self._set_lines([line for n, line in enumerate(self._draft.lines(self.name)) if n != place])
+
+    def _set_lines(self, lines: Sequence[AnswerLine]) -> None:
+        self._draft.set_lines(self.name, lines)
+        self._build_lines()
+        self.edited.emit()
+
+
+def _text(name: str, text: str) -> QLineEdit:
+    made = QLineEdit(text)
+    made.setAccessibleName(name)
+    made.setCursorPosition(0)
+    return made
+
+
+def _choice(name: str, choices: _Choices, current: Any) -> QComboBox:
+    made = QComboBox()
+    made.setAccessibleName(name)
+    for text, value in choices:
+        made.addItem(text, value)
+    made.setCurrentIndex([value for _, value in choices].index(current))
+    return made
+
+
+def _number(name: str, value: float) -> QDoubleSpinBox:
+    made = QDoubleSpinBox(minimum=-10_000, maximum=10_000, singleStep=0.5 if name.startswith("Worth") else 1)
+    made.setValue(value)
+    made.setAccessibleName(name)
+    made.setFixedWidth(10 * GRID)
+    return made

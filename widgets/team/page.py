@@ -1,0 +1,33 @@
+"""The base of the Team workspace's tabs."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from ...app.teams.overview import Team, overview
+from ...storage.store import Store
+from ..actions import Action
+from ..controls import column, frame, label, row
+from ..theme.tokens import GRID
+
+
+class Page(QWidget):
+    def action_list(self) -> Sequence[Action]:
+        """The first few are also the buttons of the top bar, and the rest are its menu."""
+        return ()
+
+    def refresh(self) -> None:
+        """Read the project again."""
+
+
+def advice(title: str, text: str, *buttons: QWidget) -> QWidget:
+    """A card that says what can be done, with the buttons for it."""
+    words = column(label(title, "strong"), label(text, "muted", wrap=True), gap=2)
+    line = row(words, GRID, *buttons, margin=2 * GRID)
+    line.setStretch(0, 1)
+    return frame("card", line)
+
+
+def read_team(store: Store) -> Team:
+    with store.read() as db:
+        return overview(db)

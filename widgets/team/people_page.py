@@ -1,0 +1,107 @@
+"""The lead's page: progress, assignment, and files going out and coming back."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QInputDialog
+
+from ...app.results.document import Section
+from ...app.review.queue import Queue
+from ...app.teams.overview import Team
+from ...app.teams.sections import box_sections
+from ..actions import Action
+from ..bridge import Latest
+from ..controls import STRETCH, button, clear, column, scrolling
+from ..desk import Desk
+from ..messages import Banner
+from ..results.section import SectionCard
+from ..theme.tokens import GRID
+from .assign_dialogs import AssignDialog, ReassignDialog
+from .cards import coverage_card, people_card
+from .exchange import Exchange
+from .page import Page, advice, read_team
+
+_STEPS = (
+    "Assign the items, send each person their pack, and merge the work that they send back. A pack is one "
+    "file with no system names, judges' output or other people's answers in it."
+)
+
+
+class PeoplePage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._team: Team | None = None
+        self._reads, self._box_reads = (Latest(desk.bridge, self, slow=True) for _ in range(2))
+        self.banner, self._cards, self._boxes = Banner(), column(gap=2 * GRID), column()
+        self.exchange = Exchange(desk, self, self.banner)
+        page = column(self.banner, self._cards, self._boxes, STRETCH, gap=2 * GRID, margin=2 * GRID)
+        self.setLayout(column(scrolling(page)))
+
+    def action_list(self) -> Sequence[Action]:
+        exchange = self.exchange
+        return [
+            Action("team.assign", "Assign…", self._assign, "A"),
+            Action("team.pack", "Write packs…", self._pack, "P"),
+            Action("team.merge", "Merge…", exchange.choose_files_to_merge, "M"),
+            Action("team.refresh", "Refresh", self._desk.changed.emit, "F5"),
+            Action("team.share", "Share one queue…", self._share_queue),
+            Action("team.server", "Copy to a shared database…", exchange.choose_server),
+            Action("team.copy", "Copy to a file…", exchange.choose_copy_file),
+            Action("team.verify", "Check the project for damage", exchange.verify),
+        ]
+
+    def refresh(self) -> None:
+        self._reads.read(partial(read_team, self._desk.store), self._show, self.banner.error)
+
+    def _show(self, team: Team) -> None:
+        self._team = team
+        gaps = Queue("Gaps", tuple(team.gap_items), selection="picked", blind=False)
+        openers: dict[str, Callable[[], object]] = {
+            "gaps": partial(self._desk.review, gaps),
+            "faulty": partial(self._desk.workspace_requested.emit, "adjudicate"),
+        }
+        clear(self._cards)
+        self._cards.addWidget(coverage_card(team, openers))
+        if not team.assigned and not team.shared_queue:
+            self._cards.addWidget(advice("Grade as a team", _STEPS, button("Assign items…", self._assign)))
+        if team.people:
+            self._cards.addWidget(people_card(team.people, self._reassign if team.assigned else None))
+        self._box_reads.read(partial(box_sections, self._desk.store), self._show_boxes)
+
+    def _show_boxes(self, sections: list[Section]) -> None:
+        clear(self._boxes)
+        for section in sections:
+            self._boxes.addWidget(SectionCard(section))
+
+    def _assign(self) -> None:
+        if team := self._team:
+            graders = [name for name, person in team.people.items() if person.answered]
+            AssignDialog(self._desk, self, team.assigned, graders, team.benchmarks).open()
+
+    def _reassign(self, name: str) -> None:
+        if team := self._team:
+            ReassignDialog(self._desk, self, name, [each for each in team.assigned if each != name]).open()
+
+    def _pack(self) -> None:
+        if self._team and self._team.assigned:
+            self.exchange.choose_pack_folder(self._team.assigned)
+        else:
+            remedy = ("Assign items…", self._assign)
+            self.banner.say("A pack holds one person's items, so assign some first.", remedy=remedy)
+
+    def _share_queue(self) -> None:
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Share one queue")
+        dialog.setLabelText(
+            "Everyone who opens this project draws items from one queue.\nPeople for each item (0 turns it off):"
+        )
+        dialog.setIntRange(0, 99)
+        dialog.setIntValue((self._team and self._team.shared_queue) or 1)
+        dialog.intValueSelected.connect(self._set_overlap)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _set_overlap(self, overlap: int) -> None:
+        share = partial(self._desk.project.share_queue, overlap or None)
+        self._desk.bridge.write(share, lambda _: self._desk.changed.emit(), self.banner.error, owner=self)
