@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QHeaderView, QStackedWidget, QTableView
+from PySide6.QtWidgets import QFileDialog, QStackedWidget
 
 from ...app.review import listing
 from ...app.review.listing import Choices, Filter, Listing
@@ -17,20 +16,9 @@ from ..desk import Desk
 from ..messages import EmptyState
 from ..theme.tokens import GRID
 from ..workspace import Workspace
-from . import model
 from .filter_bar import FilterBar
 from .model import ItemsModel
-
-_WIDTHS = {
-    model.PICTURE: 88,
-    model.ITEM: 224,
-    model.CATEGORY: 160,
-    model.EVIDENCE: 136,
-    model.MINE: 128,
-    model.FLAG: 40,
-    model.SYSTEM: 136,
-    model.OTHERS: 280,
-}
+from .table import ItemsTable
 
 
 class ItemsWorkspace(Workspace):
@@ -40,7 +28,7 @@ class ItemsWorkspace(Workspace):
         self._filter = Filter()
         self.model = ItemsModel(desk, self)
         self.filters = FilterBar()
-        self.table = self._make_table()
+        self.table = ItemsTable(self.model)
         self._count = label(role="muted")
         self._grade = button("Grade", self._grade_chosen, icon_name="play-fill", role="primary")
         self._export = button("Export labels…", self._choose_export, icon_name="export")
@@ -63,6 +51,8 @@ class ItemsWorkspace(Workspace):
             column(frame("top-bar", column(top, self.filters, margin=(2 * GRID, 12))), self._body, gap=0)
         )
         self.setFocusProxy(self.table)
+        self.table.doubleClicked.connect(self._grade_chosen)
+        self.table.selectionModel().selectionChanged.connect(self._describe_button)
         self.filters.changed.connect(self._find)
         self.filters.views_changed.connect(self._keep_views)
 
@@ -82,27 +72,6 @@ class ItemsWorkspace(Workspace):
         self._find()
         self._offering.read(read, self.filters.set_choices)
 
-    def _make_table(self) -> QTableView:
-        table = QTableView()
-        table.setAccessibleName("Items")
-        table.setModel(self.model)
-        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        table.setShowGrid(False)
-        table.setTabKeyNavigation(False)
-        table.verticalHeader().hide()
-        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.verticalHeader().setDefaultSectionSize(model.THUMBNAIL.height() + GRID)
-        header = table.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
-        header.setSectionsClickable(False)
-        header.setSectionResizeMode(model.ASKED, QHeaderView.ResizeMode.Stretch)
-        for section, width in _WIDTHS.items():
-            header.resizeSection(section, width)
-        table.doubleClicked.connect(self._grade_chosen)
-        table.selectionModel().selectionChanged.connect(self._describe_button)
-        return table
-
     def _find(self) -> None:
         wanted = self.filters.filter()
 
@@ -116,10 +85,7 @@ class ItemsWorkspace(Workspace):
         place = self.table.verticalScrollBar().value() if wanted == self._filter else 0
         self._filter = wanted
         self.model.show_listing(found, blind=wanted.blind)
-        for section in (model.SYSTEM, model.OTHERS):
-            self.table.setColumnHidden(section, wanted.blind)
-        for section in (model.CATEGORY, model.EVIDENCE):
-            self.table.setColumnHidden(section, not wanted.blind)
+        self.table.set_blind(wanted.blind)
         self.table.verticalScrollBar().setValue(place)
         shown = f"{len(found.item_ids):,} of " if len(found.item_ids) < found.total else ""
         self._count.setText(
@@ -132,12 +98,8 @@ class ItemsWorkspace(Workspace):
         self._export.setEnabled(found.total > 0)
         self._describe_button()
 
-    def _selected(self) -> list[int]:
-        ranges = self.table.selectionModel().selection().toList()
-        return sorted({number for each in ranges for number in range(each.top(), each.bottom() + 1)})
-
     def _describe_button(self) -> None:
-        selected, shown = len(self._selected()), self.model.rowCount()
+        selected, shown = len(self.table.selected_rows()), self.model.rowCount()
         is_everything = shown == self.model.listing.total
         what = (
             f"{selected:,} selected"
@@ -154,7 +116,7 @@ class ItemsWorkspace(Workspace):
     def _grade_chosen(self) -> None:
         """Several selected rows become the queue; otherwise all that are listed do, from the selected one."""
         found, blind = self.model.listing, self._filter.blind
-        chosen = [found.item_ids[number] for number in self._selected()]
+        chosen = [found.item_ids[number] for number in self.table.selected_rows()]
         start = chosen[0] if chosen else None
         if len(chosen) > 1:
             self.desk.review(Queue("selected items", tuple(chosen), selection="picked", blind=blind))

@@ -1,0 +1,184 @@
+"""No answer is lost, doubled or attached to the wrong item."""
+
+import json
+import resource
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import QTimer
+
+import proofdesk
+from proofdesk.app.review.queue import Queue
+from proofdesk.storage.store import Store
+from support import child_window
+from support.desk_study import answers, history, make_study
+from support.pointer import drag
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "study.proofdesk"
+
+
+def test_every_grade_marked_saved_survives_a_kill(path):
+    items = {f"task-{n}": item for n, item in enumerate(make_study(path, 60), 1)}
+    with child_window.start("grade_as_fast_as_keys_repeat", path) as window:
+        marks = [json.loads(window.stdout.readline()) for _ in range(50)]
+        window.kill()
+
+    stored = answers(path)
+    assert len({title for _, title, _ in marks}) == 50
+    for status, title, (chosen,) in marks:
+        assert status == f"Saved {chosen.upper()} for {title}"
+        assert stored[title] == chosen.upper()
+        assert len(history(path, items[title])) == 1
+
+
+def test_a_draft_survives_navigation_and_restart_and_counts_nowhere(path, open_window):
+    make_study(path)
+    desk = open_window(path, review=True)
+    drag(desk.workspace.pane.canvas, (100, 100), (300, 200))
+    desk.press("Esc", "C")
+    desk.type("half a no")
+    desk.press("Esc", "Alt+Right")
+    assert desk.workspace.panel.note.toPlainText() == ""
+    desk.press("Alt+Left")
+    assert desk.workspace.panel.note.toPlainText() == "half a no"
+    desk.press("C", "End")
+    desk.type("te")
+    desk.close()
+
+    desk = open_window(path)
+    assert desk.workspace.panel.note.toPlainText() == "half a note"
+    assert [box.rect.w for box in desk.workspace.pane.canvas.boxes] == [200]
+    assert "Draft, not submitted" in desk.text()
+    assert desk.desk.project.status()["judgments"] == 0
+
+
+def test_a_failed_write_stays_on_screen_and_can_be_retried(path, open_window):
+    make_study(path)
+    desk = open_window(path, review=True)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))  # as a full disk, no file can grow
+    try:
+        desk.press("Y", "Enter")
+        shown, closed = desk.text(), desk.window.close()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    assert f"Not saved. {path}: the disk" in shown
+    assert "Item 1 of 3" in shown
+    assert not closed
+    assert answers(path) == {}
+    desk.click("Retry")
+    assert answers(path) == {"task-1": "YES"}
+    assert "Item 2 of 3" in desk.text()
+    assert "Not saved" not in desk.text()
+
+
+def test_grading_goes_on_while_another_process_imports(path, tmp_path, open_window):
+    items = make_study(path, 400)
+    table = tmp_path / "labels.csv"
+    table.write_text("item,rater,value\n" + "".join(f"other-{n},model-1,YES\n" for n in range(10_000)))
+    desk = open_window(path, review=True)
+    desk.desk.review(Queue("mine", tuple(item.id for item in items)))
+    desk.settle()
+    graded = 0
+    with subprocess.Popen(
+        [sys.executable, "-m", "proofdesk.main", "import", path, table], stdout=subprocess.DEVNULL
+    ) as other:
+        while other.poll() is None and graded < len(items):
+            desk.press("Y", "Enter")
+            graded += 1
+
+    assert other.returncode == 0
+    assert desk.window.status.banner.text() == desk.workspace.panel.banner.text() == ""
+    with proofdesk.open_project(path) as project:
+        assert project.status()["judgments"] == 10_000 + graded
+
+
+def test_the_window_keeps_running_while_the_file_is_locked(path, open_window):
+    make_study(path)
+    desk = open_window(path, review=True)
+    locked, release = threading.Event(), threading.Event()
+
+    def hold_the_lock():
+        with closing(Store.open(path)) as store, store.write():
+            locked.set()
+            release.wait(20)
+
+    threading.Thread(target=hold_the_lock).start()
+    locked.wait()
+    desk.tap("Y")
+    desk.tap("Enter")
+    seen_meanwhile = []
+    QTimer.singleShot(100, lambda: (seen_meanwhile.append(desk.text()), release.set()))
+    desk.until(lambda: seen_meanwhile)
+    desk.settle()
+    assert "Item 1 of 3" in seen_meanwhile[0]
+    assert "Saved" not in seen_meanwhile[0]
+    assert answers(path) == {"task-1": "YES"}
+
+
+def test_reopening_resumes_the_queue_and_the_item(path, open_window):
+    items = make_study(path, 9)
+    desk = open_window(path, review=True)
+    desk.desk.review(Queue("chosen", tuple(item.id for item in items[4:8]), selection="picked"))
+    desk.settle()
+    desk.press("Y", "Enter", "Alt+Right")
+    desk.close()
+
+    shown = open_window(path).text()
+    assert "Item 3 of 4" in shown
+    assert "task-7" in shown
+
+
+def test_an_answer_records_how_it_came_about(path, open_window):
+    items = make_study(path)
+    desk = open_window(path, review=True)
+    desk.desk.review(Queue("audit", (items[1].id,), selection="audit", probability=0.25, stratum="YES"))
+    desk.settle()
+    desk.press("P", "4", "C")
+    desk.type("slow")
+    desk.press("Ctrl+Enter")
+
+    (verdict,) = history(path, items[1])
+    assert (verdict.value, verdict.note, verdict.blind) == ("PARTIAL", "slow", True)
+    assert (verdict.selection, verdict.probability, verdict.stratum) == ("audit", 0.25, "YES")
+    assert verdict.duration_ms > 0
+    assert answers(path, "appearance") == {"task-2": 4}
+    assert "This item is graded" in desk.text()
+
+
+def test_cannot_judge_is_stored_with_its_reason_and_is_no_verdict(path, open_window):
+    items = make_study(path)
+    desk = open_window(path, review=True)
+    desk.press("Y", "S", "Enter", "Enter")
+    (said,) = history(path, items[0])
+    assert (said.status, said.value, said.reason) == ("abstained", None, "could not load")
+    assert "1 done, 2 left" in desk.text()
+
+
+def test_reading_ahead_leaves_no_trace_of_the_next_item(path, open_window):
+    items = make_study(path)
+    desk = open_window(path, review=True)
+    session = desk.workspace.session
+    assert session.stopwatch.spent_ms(items[1].id) == 0
+    session.go(1)  # no event loop turn: it can only be on screen if it was read ahead
+    assert "task-2" in desk.text()
+    assert not desk.workspace.pane.canvas.image.isNull()
+    assert history(path, items[1]) == history(path, items[2]) == []
+
+
+def test_a_project_in_an_awkward_folder_is_replayed_and_graded(tmp_path, open_window):
+    path = tmp_path / "评测 é #1 100%" / "登录.proofdesk"
+    make_study(path, turns=2, instruction="<b>登录</b> {}")
+    desk = open_window(path, review=True)
+    desk.press("Right")
+    assert "Turn 2 of 2" in desk.text()
+    assert "<b>登录</b> 1" in desk.text()
+    desk.press("N", "Enter")
+    assert answers(path) == {"task-1": "NO"}
