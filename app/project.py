@@ -6,13 +6,14 @@ from typing import Self
 from ..storage.queries import counts
 from ..storage.store import Store
 from .exporting.api import ExportApi
+from .golden.api import GoldenApi
 from .importing.api import ImportApi
 from .judging.api import JudgingApi
 from .results.api import ResultsApi
 from .teams.api import TeamsApi
 
 
-class Project(ImportApi, ExportApi, ResultsApi, TeamsApi, JudgingApi):
+class Project(ImportApi, ExportApi, ResultsApi, TeamsApi, JudgingApi, GoldenApi):
     """Get one from `open_project`. Its methods use the words of the commands, and may run in any thread."""
 
     def __init__(self, store: Store) -> None:

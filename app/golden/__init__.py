@@ -1,0 +1,1 @@
+"""Golden pages: curating them, damaging them and scoring repairs."""

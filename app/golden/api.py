@@ -1,0 +1,5 @@
+from ..capability import Capability
+
+
+class GoldenApi(Capability):
+    """Golden pages."""
