@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 _PROBLEMS_SHOWN = 30
 
 
+def _word(argument: str) -> str:
+    """In an ASCII locale, Python hands over other letters as escaped bytes."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def _pairs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    pairs = [each.rpartition("=") for each in given]
+    pairs = [_word(each).rpartition("=") for each in given]
     if not all(word and label for word, _, label in pairs):
         raise click.BadParameter("write it as WORD=LABEL, such as pass=YES")
     return {word: label for word, _, label in pairs}
@@ -26,12 +31,16 @@ def _pairs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 @click.argument("path")
 @click.option("--format", metavar="F", help="By default it is detected. An unknown name lists them all.")
 @click.option("--tasks", metavar="FILE", help="The benchmark's task file, such as WebGen-Bench's test.jsonl.")
-@click.option("--system", metavar="NAME", help="Whose work it is. By default, the folder's name.")
-@click.option("--missing", metavar="WORD", multiple=True, help="A value that means no answer. It repeats.")
+@click.option("--system", metavar="NAME", type=_word, help="Whose work it is. By default, the folder's name.")
+@click.option(
+    "--missing", metavar="WORD", type=_word, multiple=True, help="A value that means no answer. It repeats."
+)
 @click.option(
     "--map", metavar="WORD=LABEL", multiple=True, callback=_pairs, help="Rename a value. It repeats."
 )
-@click.option("--rater", metavar="NAME", help="Whose answers they are, where the file does not say.")
+@click.option(
+    "--rater", metavar="NAME", type=_word, help="Whose answers they are, where the file does not say."
+)
 @click.option("--protocol", metavar="FILE", help="Your own questions, in TOML.")
 @click.option("--encoding", metavar="NAME", help="Of text that is not Unicode, such as gbk.")
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
@@ -60,7 +69,7 @@ def import_(project_path: str, as_json: bool, **options: Any) -> None:
 @project_argument
 @click.argument("out")
 @click.option("--format", metavar="F", default="labels", show_default=True, help="What to write.")
-@click.option("--rater", metavar="NAME", help="Only this rater's answers.")
+@click.option("--rater", metavar="NAME", type=_word, help="Only this rater's answers.")
 @json_option
 def export(project_path: str, out: str, format: str, rater: str | None, as_json: bool) -> None:
     """Write the answers to a file. Example: proofdesk export study.proofdesk labels.csv --format labels"""

@@ -1,6 +1,7 @@
 """A project's current answers as the rows of a labels table."""
 
 from collections import defaultdict
+from typing import Any
 
 from ...judge.errors import ProofdeskError
 from ...judge.judgments import Judgment
@@ -41,7 +42,7 @@ def _row(judgment: Judgment, catalog: Catalog) -> dict[str, str]:
         "rater": catalog.rater_names[judgment.rater_id],
         "rater_kind": catalog.raters[judgment.rater_id].kind,
         "question": catalog.question_name(item, judgment.question_id),
-        "value": as_text(judgment.value),
+        "value": as_text(_in_reading_order(judgment.value)),
         "note": judgment.note,
         "blind": "yes" if judgment.blind else "no",
         "status": "" if judgment.status == "answered" else judgment.status,
@@ -56,6 +57,16 @@ def _row(judgment: Judgment, catalog: Catalog) -> dict[str, str]:
     return row | {
         column: cell for column, cell in judgment.details.get("columns", {}).items() if not row.get(column)
     }
+
+
+def _in_reading_order(value: Any) -> Any:
+    """A box's keys are stored alphabetically."""
+    if not isinstance(value, list):
+        return value
+    return [
+        {key: box[key] for key in "xywh" if key in box} | box if isinstance(box, dict) else box
+        for box in value
+    ]
 
 
 def _stated_type(question: Question) -> str:

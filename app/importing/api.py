@@ -1,9 +1,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ...judge.progress import Progress, no_progress
 from ..capability import Capability
-from .report import ImportReport
 from .request import ImportRequest
 
 
@@ -24,10 +24,11 @@ class ImportApi(Capability):
         encoding: str | None = None,
         dry_run: bool = False,
         progress: Progress = no_progress,
-    ) -> ImportReport:
+    ) -> dict[str, Any]:
         """Import a run, a folder of pages or a labels table; the arguments are `proofdesk import`'s options.
 
-        Importing again adds nothing. Records that cannot be read are listed in the report and the rest is
+        Returns what that command prints with `--json`.
+        Importing again adds nothing. Records that cannot be read are listed there and the rest is
         imported; if nothing can be, or a table's labels are invalid, `ProofdeskError` is raised.
         """
         from .operation import run_import
@@ -36,4 +37,4 @@ class ImportApi(Capability):
         request = ImportRequest(
             path, format, tasks, system, words, map or {}, rater, protocol, encoding, dry_run
         )
-        return run_import(self._store, request, progress)
+        return run_import(self._store, request, progress).to_json()

@@ -1,10 +1,13 @@
 """The protocol that each imported benchmark is graded by."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
+from ...judge.records import Item
 from ...resources import resource_path
+from ...storage.formats.bundles import Bundle
 from ...storage.queries import protocols
 from ...storage.store import Store
 from ..protocols import use_protocol
@@ -46,6 +49,19 @@ class Benchmarks:
     def question(self, benchmark: str, name: str) -> Question:
         """The one that a verdict in the files answers: the protocol's, unless it takes other answers."""
         return self._questions[benchmark, name]
+
+    def item_ids(self, bundle: Bundle) -> Iterator[str]:
+        """Of the bundle's items, with those that `finish` will add."""
+        asked = {question.per for question in self._used[bundle.benchmark].questions.values()}
+        item = partial(Item.of, bundle.benchmark, bundle.task)
+        yield from (case.item.id for case in bundle.cases)
+        if "task" in asked:
+            yield item().id
+        if "attempt" in asked:
+            yield item(bundle.attempt).id
+        if "turn" in asked:
+            own_turns = (turn for case in bundle.cases if case.check is None for turn in case.turns)
+            yield from (item(bundle.attempt, turn=turn).id for turn in own_turns)
 
     def finish(self) -> None:
         """The protocol may ask about levels, such as each turn, for which the format made no items."""

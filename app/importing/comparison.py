@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...judge.facts import CLOSING, NOT_RUN, SITE, VIEWPORT
+from ...judge.golden import GOLDEN
 from ...judge.judgments import Judgment
 from ...judge.records import Item, Turn
 from ...storage.formats.bundles import Bundle, Case
@@ -22,6 +23,7 @@ class Stored:
         attempt_ids = [bundle.attempt.id for bundle in bundles]
         self.item_ids = stored_ids(db, Item, (case.item.id for bundle in bundles for case in bundle.cases))
         self.sites = facts.values(db, SITE, attempt_ids)
+        self.goldens = facts.values(db, GOLDEN, (bundle.task.id for bundle in bundles))
         self.viewports = facts.values(db, VIEWPORT, attempt_ids)
         self.closings = facts.values(db, CLOSING, self.item_ids)
         self.not_run = facts.values(db, NOT_RUN, self.item_ids)

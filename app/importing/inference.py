@@ -88,7 +88,7 @@ def widened(question: Question, values: Iterable[str]) -> Question:
 
 def protocol_with(before: Protocol | None, questions: Sequence[Question]) -> Protocol:
     """With these questions, and a score for each whose answers have an order."""
-    data = before.to_data() if before else {"name": BENCHMARK, "questions": {}}
+    data: dict[str, Any] = before.to_data() if before else {"name": BENCHMARK, "questions": {}}
     for question in questions:
         data["questions"][question.name] = question.model_dump(
             mode="json", exclude_defaults=True, exclude={"name"}

@@ -4,7 +4,7 @@ from ...judge.facts import NAME, Fact
 from ...judge.records import Attempt, Item, System, Task
 from ...storage.formats.labels import LabelRow, Table
 from ...storage.formats.problems import Problem
-from ...storage.queries.names import NamedItem
+from ...storage.queries.names import NamedItem, without_system
 from .catalog import Catalog
 from .inference import BENCHMARK
 
@@ -50,8 +50,8 @@ class ItemFinder:
 
     def _make(self, name: str, system_name: str, cluster: str) -> NamedItem:
         """Graders see the task's key, so the system is taken off it."""
-        case = name.removesuffix(f"|{system_name}")
-        task = Task.of(cluster or case or name)
+        case = without_system(name, system_name)
+        task = Task.of(cluster or case)
         system = System.of(system_name) if system_name else None
         attempt = Attempt.of(task, system, run=name)
         item = Item.of(BENCHMARK, task, attempt)

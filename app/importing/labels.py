@@ -159,7 +159,7 @@ def _write(db: Db, plan: _Plan, item_ids: list[str], batches: Batches, report: I
     histories = imported.histories(db, item_ids)
     if report.dry_run and (wider := plan.questions.widened):  # the answers have not moved
         histories |= {c._replace(question_id=wider[c[1]]): h for c, h in histories.items() if c[1] in wider}
-    raters = {}
+    raters: dict[str, Rater] = {}
     for item_id in item_ids:
         item, answers = plan.names[item_id], plan.by_item[item_id]
         new = [j for cell, each in answers.items() if (j := _revision(each, histories.get(cell, []), report))]

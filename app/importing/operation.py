@@ -22,8 +22,8 @@ from .runs import RunsImport
 _PROBLEMS_IN_ERROR = 10
 
 
-def detect_format(path: str | Path) -> Format:
-    return choose_format(open_entry(path))
+def format_of(request: ImportRequest) -> Format:
+    return choose_format(open_entry(request.path), request.format)
 
 
 def run_import(store: Store, request: ImportRequest, progress: Progress = no_progress) -> ImportReport:
@@ -41,9 +41,7 @@ def run_import(store: Store, request: ImportRequest, progress: Progress = no_pro
     else:
         import_labels(store, found, request, protocol, report, progress)
     report.notes += [*entry.source.notes, *(tasks.source.notes if tasks else ())]
-    unused = (
-        n for n in ("tasks", "rater", "missing", "map") if getattr(request, n) and n not in chosen.options
-    )
+    unused = (name for name in chosen.unused_options if getattr(request, name))
     report.notes += [f"--{name} has no effect on this format." for name in unused]
     if not report.changes and not report.already_there.total():
         reasons = [*map(str, report.problems[:_PROBLEMS_IN_ERROR]), *report.notes]

@@ -1,8 +1,9 @@
 """What to import, and how."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,3 +20,7 @@ class ImportRequest:
     protocol: str | Path | None = None
     encoding: str | None = None
     dry_run: bool = False
+
+    def without(self, options: Iterable[str]) -> Self:
+        blank = ImportRequest(self.path)
+        return replace(self, **{name: getattr(blank, name) for name in options})

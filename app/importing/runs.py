@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ...judge.assets import Asset
 from ...judge.facts import CLOSING, NAME, NOT_RUN, SITE, SOURCE, VIEWPORT, Fact, Key
+from ...judge.golden import GOLDEN
 from ...judge.judgments import Judgment
 from ...judge.progress import Progress
 from ...judge.protocol import Protocol
@@ -109,7 +110,9 @@ class RunsImport:
         self._batches.count(db, "tasks", Task, (bundle.task.id for bundle in bundles))
         self._batches.count(db, "systems", System, (bundle.system.id for bundle in bundles))
         self._batches.count(db, "attempts", Attempt, (bundle.attempt.id for bundle in bundles))
-        self._batches.count(db, "items", Item, (case.item.id for bundle in bundles for case in bundle.cases))
+        self._batches.count(
+            db, "items", Item, (each for b in bundles for each in self._benchmarks.item_ids(b))
+        )
         records = [record for bundle in bundles for record in self._attempt_records(db, stored, bundle)]
         verdicts = {(b.benchmark, v.rater.id): v for b in bundles for case in b.cases for v in case.verdicts}
         for (benchmark, _), verdict in verdicts.items():
@@ -137,8 +140,18 @@ class RunsImport:
             yield from (Fact.of(attempt.id, SITE, bundle.site_id), *bundle.assets_for([bundle.site_id]))
         if bundle.viewport and attempt.id not in stored.viewports:
             yield Fact.of(attempt.id, VIEWPORT, list(bundle.viewport))
+        yield from self._golden_records(stored, bundle)
         for case in bundle.cases:
             yield from self._case_records(db, stored, bundle, case, gains_site)
+
+    def _golden_records(self, stored: Stored, bundle: Bundle) -> Iterator[object]:
+        task, golden_id = bundle.task, bundle.golden_id
+        if golden_id and task.id not in stored.goldens:
+            stored.goldens[task.id] = golden_id
+            yield from (Fact.of(task.id, GOLDEN, golden_id), *bundle.assets_for([golden_id]))
+        elif golden_id and golden_id != stored.goldens[task.id]:
+            cause = f"{task.key} has another golden page already, and keeps it"
+            self._report.problems.append(Problem(bundle.file, bundle.line, cause))
 
     def _case_records(
         self, db: Db, stored: Stored, bundle: Bundle, case: Case, gains_site: bool

@@ -39,6 +39,9 @@ class _Action(_Record):
     rect: Rect | None = None
     scroll_px: tuple[float, float] | None = None
 
+    def record(self) -> Action:
+        return Action(self.kind, self.text, self.selector, self.point, self.rect, self.scroll_px)
+
 
 class _Turn(_Record):
     words: str = ""
@@ -64,6 +67,7 @@ class _Attempt(_Track):
     site: str = ""
     viewport: tuple[PositiveInt, PositiveInt] | None = None
     checks: list[_Track] = []
+    golden: str = ""
     benchmark: str = ""
     protocol: str = ""
 
@@ -120,6 +124,7 @@ def _bundle(attempt: _Attempt, data: dict[str, Any], file: Entry, line: int) -> 
     task = Task.of(attempt.task, attempt.instruction, expected=attempt.expected, category=attempt.category)
     bundle = Bundle(attempt.benchmark, task, attempt.system, file=file.path, line=line, run=attempt.run)
     bundle.site_id = _site(bundle, file.folder, attempt.site)
+    bundle.golden_id = _site(bundle, file.folder, attempt.golden)
     bundle.viewport = attempt.viewport
     for position, track in enumerate(attempt.checks):
         check = Check.of(task, position, track.instruction, expected=track.expected, category=track.category)
@@ -134,10 +139,7 @@ def _bundle(attempt: _Attempt, data: dict[str, Any], file: Entry, line: int) -> 
 def _fill(bundle: Bundle, case: Case, track: _Track, folder: Entry) -> None:
     case.closing, case.not_run = track.closing or None, track.not_run or None
     for turn in track.turns:
-        given = turn.action
-        action = given and Action(
-            given.kind, given.text, given.selector, given.point, given.rect, given.scroll_px
-        )
+        action = turn.action.record() if turn.action else None
         bundle.add_turn(
             case,
             turn.words or (describe(action) if action else f"Step {len(case.turns) + 1}"),

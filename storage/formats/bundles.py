@@ -76,6 +76,8 @@ class Bundle:
         self.file = file
         self.line = line
         self.site_id: str | None = None
+        self.golden_id: str | None = None
+        """The site that its task should have given."""
         self.viewport: tuple[int, int] | None = None
         self.picture_size: tuple[int, int] | None = None
         """Of its first screenshot."""

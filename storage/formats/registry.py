@@ -20,6 +20,10 @@ class Format:
     options: tuple[str, ...]
     """Those that it uses, beside `encoding` and `protocol`."""
 
+    @property
+    def unused_options(self) -> list[str]:
+        return [name for name in ("tasks", "rater", "missing", "map") if name not in self.options]
+
 
 _OF_RUNS = ("system", "tasks")
 _OF_LABELS = ("system", "rater", "missing", "map")

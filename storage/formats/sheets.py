@@ -92,7 +92,7 @@ def _worksheets(file: Entry, data: bytes) -> list[tuple[str, list[Row]]]:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             found = []
             for sheet in sheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers state a wrong size
+                sheet.reset_dimensions()  # some writers state a wrong size
                 rows = [
                     [_cell_text(c.value, c.number_format) for c in row[:_MAX_COLUMNS]] for row in sheet.rows
                 ]

@@ -50,12 +50,16 @@ def named_items(db: Db) -> list[NamedItem]:
         system = "|".join(given.get(each, each[:8]) for each in system_ids if each)
         case = case_name(key, check_position, turn_position)
         name = given.get(item_id) or (f"{case}|{system}" if system else case)
-        found.append(NamedItem(item_id, benchmark, level, key, name.removesuffix(f"|{system}"), system, name))
+        found.append(NamedItem(item_id, benchmark, level, key, without_system(name, system), system, name))
     uses = Counter((each.name, each.system) for each in found)
     return [
         replace(each, name=qualified(each.name, each.id)) if uses[each.name, each.system] > 1 else each
         for each in found
     ]
+
+
+def without_system(name: str, system: str) -> str:
+    return (system and name.removesuffix(f"|{system}").strip()) or name
 
 
 def qualified(name: str, record_id: str) -> str:

@@ -1,0 +1,104 @@
+"""Importing a WebGen-Bench run of 647 cases, beside copying its files and syncing them to the disk.
+
+    python tests/perf/bench_import.py [--steps 5] [--rounds 3] [--folder DIR]
+
+The screenshots are the real WebVoyager ones of the public test data, each made unique, since equal files are
+stored once. This process commits a small row every 50 ms during one more import, to show how long it waits.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from proofdesk import open_project
+from proofdesk.judge.facts import NOTICE
+from proofdesk.storage.queries import facts
+from proofdesk.storage.store import Store
+from support.runs import write_case, write_grade
+
+DATA = Path(os.environ.get("PROOFDESK_TEST_DATA") or Path(__file__).parents[3] / "shared" / "data")
+TASKS = DATA / "webgen-bench/test.jsonl"
+
+
+def write_run(run, steps):
+    real = itertools.cycle([file.read_bytes() for file in sorted(DATA.glob("webvoyager/results/*/*.png"))])
+    thought = "Thought: " + "The page shows the form, so I go on. " * 8
+    replies = [f"{thought}\nAction: Click [3]"] * (steps - 1) + [f"{thought}\nAction: ANSWER; YES"]
+
+    def picture(step=0):
+        return next(real) + os.urandom(8)
+
+    for site, line in enumerate(TASKS.read_text("utf-8").splitlines(), 1):
+        for position in range(len(json.loads(line)["ui_instruct"])):
+            write_case(run, site, position, replies, picture=picture)
+        write_grade(run, site, "Grade: 3", picture=picture())
+    os.sync()
+
+
+def timed(*commands):
+    start = time.perf_counter()
+    for command in commands:
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def import_command(project, run):
+    return [Path(sys.executable).with_name("proofdesk"), "import", project, run, "--tasks", TASKS]
+
+
+def waits_during_import(project, run):
+    open_project(project, create=True).close()
+    store, waits = Store.open(project), []
+    with subprocess.Popen(import_command(project, run), stdout=subprocess.DEVNULL) as importing:
+        while importing.poll() is None:
+            start = time.perf_counter()
+            with store.write() as db:
+                facts.revise(db, "bench", NOTICE, len(waits))
+            waits.append(1000 * (time.perf_counter() - start))
+            time.sleep(0.05)
+    store.close()
+    return waits
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", help="on the disk to measure")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+        run, out = Path(folder, "run"), Path(folder, "out")
+        write_run(run, options.steps)
+        sizes = [file.stat().st_size for file in run.rglob("*") if file.is_file()]
+        print(f"{len(sizes):,} files, {sum(sizes) / 1e6:,.0f} MB")
+        copies, imports = [], []
+        for _ in range(options.rounds):
+            for times, commands in (
+                (copies, [["cp", "-r", "--reflink=never", run, out], ["sync", "-f", out]]),
+                (imports, [import_command(out / "study.proofdesk", run)]),
+            ):
+                times.append(timed(*commands))
+                shutil.rmtree(out)
+                os.sync()
+        for name, times in (("copy and sync", copies), ("proofdesk import", imports)):
+            print(f"{name}: median {statistics.median(times):.2f} s of", *(f"{each:.2f}" for each in times))
+        print(f"ratio {statistics.median(imports) / statistics.median(copies):.2f} (the goal is at most 4)")
+        waits = sorted(waits_during_import(out / "study.proofdesk", run))
+        middle, high = waits[len(waits) // 2], waits[len(waits) * 95 // 100]
+        print(
+            f"{len(waits)} commits meanwhile: median {middle:.0f} ms, p95 {high:.0f}, worst {waits[-1]:.0f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

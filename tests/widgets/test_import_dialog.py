@@ -1,0 +1,99 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+
+from proofdesk import open_project
+from proofdesk.widgets.importing.dialog import ImportDialog
+from support.runs import write, write_case, write_task_file
+
+
+@pytest.fixture
+def driver(open_window, tmp_path):
+    open_project(tmp_path / "study.proofdesk", create=True).close()
+    return open_window(tmp_path / "study.proofdesk")
+
+
+@pytest.fixture
+def run(tmp_path):
+    write_task_file(tmp_path / "agent/test.jsonl")
+    write_case(tmp_path / "agent", 1, 0, "Action: ANSWER; YES")
+    write(write_case(tmp_path / "agent", 1, 1, ""), "[{")
+    return tmp_path / "agent"
+
+
+def open_dialog(driver, path=None):
+    driver.window.view.import_path(path and str(path))
+    driver.settle()
+    return [each for each in driver.window.findChildren(ImportDialog) if each.isVisible()][-1]
+
+
+def drop(widget, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    for kind in (QDragEnterEvent, QDropEvent):
+        held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        QCoreApplication.sendEvent(widget, kind(QPointF(400, 300), Qt.DropAction.CopyAction, data, *held))
+
+
+def test_a_dropped_run_is_previewed_and_enter_imports_it(driver, run):
+    dialog = open_dialog(driver)
+    assert not dialog.import_button.isEnabled()
+
+    drop(dialog, run)
+    driver.until(dialog.import_button.isEnabled)
+
+    assert dialog.options.format.currentText() == "WebGen-Bench run"
+    assert all(
+        said in driver.text() for said in ("Will add 3 tasks", "1 present", "6 missing", "1 unreadable")
+    )
+    assert "task000001_1/interact_messages.json, line 1" in dialog.preview.problems.toPlainText()
+    assert driver.desk.project.status()["items"] == 0
+    with driver.qtbot.waitSignal(driver.desk.changed, timeout=30_000):
+        QTest.keyClick(dialog.path, Qt.Key.Key_Return)
+    assert driver.desk.project.status()["items"] == 8
+
+    again = open_dialog(driver, run)
+    assert "7 already there" in driver.text() and not again.import_button.isEnabled()
+
+
+def test_an_invalid_table_says_why_until_the_option_mends_it(driver, tmp_path):
+    dialog = open_dialog(driver, write(tmp_path / "a.csv", "item,a\n1,YES\n2,NO\n3,skip\n"))
+    assert "line 4: “skip” stands among verdicts" in driver.text() and not dialog.import_button.isEnabled()
+    assert not dialog.options.fields["tasks"].isVisible()
+
+    QTest.keyClicks(dialog.options.fields["missing"], "skip")
+    driver.until(dialog.import_button.isEnabled)
+    driver.click("Import", within=dialog)
+
+    assert driver.desk.project.status()["judgments"] == 2
+
+
+def test_changing_an_option_withdraws_the_preview_at_once(driver, run):
+    dialog = open_dialog(driver, run)
+    assert dialog.import_button.isEnabled()
+    QTest.keyClicks(dialog.options.fields["system"], "other")
+    assert not dialog.import_button.isEnabled()
+
+
+def test_cancel_stops_the_import_and_offers_to_complete_it(driver, run):
+    dialog = open_dialog(driver, run)
+    locked, release = threading.Event(), threading.Event()
+
+    def hold_the_project():
+        with driver.desk.store.write():
+            locked.set()
+            release.wait()
+
+    driver.desk.bridge.write(hold_the_project)
+    locked.wait()
+    dialog.import_button.click()
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+    release.set()
+    driver.settle()
+
+    assert dialog.isVisible() and "Cancelled" in driver.text()
+    driver.click("Import", within=dialog)
+    assert driver.desk.project.status()["items"] == 8

@@ -1,0 +1,65 @@
+"""What an import will do, or has done."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
+
+from ...app.importing.report import ImportReport, counted
+from ..controls import STRETCH, clear, column, frame, label, scrolling, set_role
+from ..messages import Banner, EmptyState
+from ..theme.tokens import GRID
+from .grid import CaseGrid
+
+_PROBLEMS_SHOWN = 2000
+
+
+class Preview(QStackedWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._invitation = frame(
+            "drop",
+            column(
+                EmptyState(
+                    "download-simple",
+                    "Drop a folder or a file here",
+                    "A WebVoyager or WebGen-Bench run, a folder of pages or screenshots, an agent's trace, "
+                    "or a table of labels. You will see what it holds before anything is written.",
+                )
+            ),
+        )
+        self._summary = label(role="strong", wrap=True)
+        self._notes = column()
+        self._grid = CaseGrid()
+        self._problems_title = label(role="section")
+        self.problems = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Problems")
+        self.problems.setFixedHeight(13 * GRID)
+        cases = scrolling(column(self._notes, self._grid, STRETCH))
+        self._report = frame(
+            "card", column(self._summary, cases, self._problems_title, self.problems, margin=2 * GRID)
+        )
+        self._message = label(wrap=True)
+        self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._message_card = frame("card", column(scrolling(column(self._message, STRETCH)), margin=2 * GRID))
+        for page in (self._invitation, self._report, self._message_card):
+            self.addWidget(page)
+
+    def invite(self) -> None:
+        self.setCurrentWidget(self._invitation)
+
+    def say(self, text: str, *, is_error: bool = False) -> None:
+        self._message.setText(text)
+        set_role(self._message, "error" if is_error else "muted")
+        self.setCurrentWidget(self._message_card)
+
+    def show_report(self, report: ImportReport) -> None:
+        self._summary.setText(report.summary())
+        clear(self._notes)
+        for note in report.notes:
+            banner = Banner()
+            self._notes.addWidget(banner)
+            banner.say(note, "warning")
+        self._grid.show_cases(report.cases)
+        self._problems_title.setText(counted(len(report.problems), "problems").upper())
+        self.problems.setPlainText("\n".join(map(str, report.problems[:_PROBLEMS_SHOWN])))
+        for part in (self._problems_title, self.problems):
+            part.setVisible(bool(report.problems))
+        self.setCurrentWidget(self._report)
