@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QUrl
 
@@ -44,12 +45,10 @@ class Actor:
         self._opens_list = found["opensList"]
         return Target(Rect(*found["rect"]), (found["point"][0], found["point"][1]), guessed)
 
-    async def _search(
-        self, selector: str, point: tuple[float, float] | None
-    ) -> dict[str, list[float]] | None:
+    async def _search(self, selector: str, point: tuple[float, float] | None) -> Any:
         for _ in range(_SEARCHES):
             if found := await self._tab.call("aim", selector, point):
-                return dict(found)
+                return found
             await self._rest(500)
         return None
 

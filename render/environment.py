@@ -40,6 +40,8 @@ def engine_is_prepared() -> bool:
 def confine(variables: MutableMapping[str, str], *, flags: Sequence[str] = (), is_root: bool) -> None:
     """Replace inherited engine settings, which could reopen the network or lift the sandbox."""
     variables["QTWEBENGINE_CHROMIUM_FLAGS"] = " ".join((*_OFFLINE_FLAGS, *_DRAWING_FLAGS, *flags))
+    # Or the first page would rebuild the whole window on OpenGL, only to show frames drawn in software.
+    variables["QT_QUICK_BACKEND"] = "software"
     variables.pop("QTWEBENGINE_REMOTE_DEBUGGING", None)
     variables.pop("QTWEBENGINE_DISABLE_SANDBOX", None)
     if is_root:  # Chromium refuses to start its sandbox as root
@@ -54,5 +56,5 @@ def worker_environment(inherited: Mapping[str, str]) -> dict[str, str]:
         for name, value in inherited.items()
         if name == "QT_PLUGIN_PATH" or not name.startswith(personal)
     }
-    pinned = {"QT_QPA_PLATFORM": "offscreen", "QT_QUICK_BACKEND": "software", "TZ": "UTC", "LANG": "C.UTF-8"}
+    pinned = {"QT_QPA_PLATFORM": "offscreen", "TZ": "UTC", "LANG": "C.UTF-8"}
     return kept | pinned

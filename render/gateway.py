@@ -145,9 +145,9 @@ class Gateway(QWebEngineUrlSchemeHandler):
         # WORKAROUND: a scheme handler cannot set a status, and the body of a failed job never ends. The
         # status travels in a header, from which page.js restores it for fetch and XMLHttpRequest.
         headers = {**response.headers, _STATUS_HEADER: str(response.status)}
-        job.setAdditionalResponseHeaders(
-            {QByteArray(name.encode()): [QByteArray(value.encode())] for name, value in headers.items()}
-        )
+        # PySide takes a list of values for each name, whatever its stubs say.
+        lists = {QByteArray(name.encode()): [QByteArray(value.encode())] for name, value in headers.items()}
+        job.setAdditionalResponseHeaders(lists)  # type: ignore[arg-type]
         body = QBuffer(job)
         body.setData(response.body)
         body.open(QIODevice.OpenModeFlag.ReadOnly)

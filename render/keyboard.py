@@ -2,12 +2,12 @@
 
 import shiboken6
 from PySide6.QtCore import QChildEvent, QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QDropEvent, QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from .tab import Tab
 
-_Type, _Reason = QEvent.Type, Qt.FocusReason
+_Type = QEvent.Type
 
 
 class KeyboardGuard(QObject):
@@ -46,9 +46,8 @@ class KeyboardGuard(QObject):
             event.child().installEventFilter(self)  # each renderer brings a new input widget
         elif event.type() == _Type.Show and isinstance(watched, QWidget) and watched is not self._owner:
             watched.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        elif isinstance(event, QFocusEvent) and event.gotFocus():
-            if event.reason() == _Reason.MouseFocusReason:
-                self._hold(True)
+        elif event.type() == _Type.MouseButtonPress and event.spontaneous() and watched is not self._owner:
+            self.give()  # a replay's clicks are not spontaneous
         elif isinstance(event, QWheelEvent):  # the engine would zoom, and change the page's width
             return bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
         elif isinstance(event, QDropEvent) and event.mimeData().hasUrls() and event.source() is None:

@@ -23,6 +23,7 @@ from .tab import PageError, Tab
 MIN_ZOOM, MAX_ZOOM = 0.25, 5.0
 _PINGS_BEFORE_HANG = 10
 _REACTION_MS = 100
+_TEARDOWN_DELAY_MS = 100
 
 
 class LivePage(QWidget):
@@ -41,7 +42,7 @@ class LivePage(QWidget):
     replay_step = Signal(int, object)
     """The index of the action about to be repeated, and its `Target` or None."""
     replay_finished = Signal(int, str)
-    """How many actions were repeated, and why no more, or "" if that was all of them."""
+    """How many actions were repeated, and why no more, or "" if that was all. `failed` replaces it."""
     recorded = Signal(object)
     """The whole trace so far, a tuple of `Action`, whenever it changes."""
 
@@ -244,4 +245,7 @@ class LivePage(QWidget):
             self._tab = None
             tab.blockSignals(True)
             tab.hide()
-            tab.deleteLater()
+            tab.sandbox.setAudioMuted(True)
+            QTimer.singleShot(
+                _TEARDOWN_DELAY_MS, tab, tab.deleteLater
+            )  # after the next page has been painted

@@ -13,7 +13,7 @@ from ..judge.imaging.elements import Elements
 from ..judge.imaging.shots import CaptureFailure, Conditions, Picture, Pixels, Report, Shot, Step, encode_png
 from ..judge.pages import Action, Site
 from .actor import Actor
-from .camera import Camera
+from .camera import SETTLE_MS, Camera
 from .flow import Flow
 from .tab import PageError, Tab
 from .wire import CaptureRequest
@@ -26,7 +26,7 @@ class Studio(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._engine = f"Qt {qVersion()}, Chromium {qWebEngineChromiumVersion()}"
+        self._engine = f"Qt {qVersion()!s}, Chromium {qWebEngineChromiumVersion()!s}"
         self._fonts = _installed_fonts()
         self._loop = QEventLoop(self)
         self._result: Shot | CaptureFailure = CaptureFailure("")
@@ -99,6 +99,7 @@ class Studio(QObject):
             partial(camera.full_page, max_height_px=request.max_height_px) if whole else camera.screen
         )
         elements = Elements.from_json(await tab.call("elements", whole))
+        await tab.call("retire")
         report = Report(elements, *(tuple(sorted(texts)) for texts in self._seen.values()))
         conditions = Conditions(request.viewport, self._engine, self._fonts)
         return Shot(_picture(pixels, request), conditions, report, tuple(steps))
@@ -109,7 +110,7 @@ class Studio(QObject):
             target = await actor.aim(action)
         except PageError as error:
             problem = str(error)
-        await self._tab.call("settle", 2000, True)  # aiming may have scrolled
+        await self._tab.call("settle", SETTLE_MS, True)  # aiming may have scrolled
         before = _picture(await camera.steadily(camera.screen), request)
         if problem is None:
             try:

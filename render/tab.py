@@ -40,7 +40,7 @@ class Tab(QWebEngineView):
     """Deleting the tab ends its renderer and forgets whatever the page stored."""
 
     ready = Signal()
-    """A document finished loading."""
+    """A load has ended, in whatever way."""
     crashed = Signal()
     notice = Signal(str)
     blocked = Signal(str)
@@ -90,7 +90,8 @@ class Tab(QWebEngineView):
         self.go(self.gateway.serve(source, host))
 
     def go(self, url: QUrl) -> None:
-        self.is_loading = True
+        # The engine reports nothing when only the fragment changes.
+        self.is_loading = not (url.hasFragment() and _document(url) == _document(self.url()))
         self.load(url)
 
     async def until_loaded(self) -> None:
@@ -127,6 +128,8 @@ class Tab(QWebEngineView):
 
     def _follow_loading(self, info: QWebEngineLoadingInfo) -> None:
         self.is_loading = info.status() == QWebEngineLoadingInfo.LoadStatus.LoadStartedStatus
+        if not self.is_loading:
+            self.ready.emit()
 
     def _read_console(self, message: str, is_error: bool) -> None:
         if message.startswith(self._secret):
@@ -145,8 +148,6 @@ class Tab(QWebEngineView):
             lost, self._replies = self._replies, {}
             for reply in lost.values():
                 reply.set_exception(NavigatedError())
-        elif topic == "loaded":
-            self.ready.emit()
         elif topic == "notice":
             self._report_notice(value)
         else:
@@ -170,6 +171,10 @@ class Tab(QWebEngineView):
 
     def _tidy(self, text: str) -> str:
         return text.replace(f"{SITE_SCHEME}://{self._host}", "")[:_MAX_REPORT_CHARACTERS]
+
+
+def _document(url: QUrl) -> str:
+    return url.toString().partition("#")[0]
 
 
 def _bound(names: Sequence[str], constant: str, value: str) -> str:

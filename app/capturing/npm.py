@@ -1,4 +1,4 @@
-"""Building or starting an npm project. That runs its code with the user's rights, so it is described first."""
+"""Building or starting an npm project. That runs its code as the user, so it is described first."""
 
 import json
 import os

@@ -53,7 +53,7 @@ def require_comparable(first: Conditions, second: Conditions) -> None:
     }
     if unlike := [f"{name} ({one}; {other})" for name, (one, other) in pairs.items() if one != other]:
         raise IncomparableError(
-            f"These captures were made with different {' and '.join(unlike)}. Capture both again to compare them."
+            f"These captures were made with different {' and '.join(unlike)}. Capture both again."
         )
 
 

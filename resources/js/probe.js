@@ -33,4 +33,3 @@ probe.answer = async (number, name, args) => {
 };
 
 send("document");
-addEventListener("load", () => setTimeout(send, 0, "loaded"), { once: true });

@@ -193,3 +193,10 @@ probe.visit = async (top, colour) => {
   probe.mark(0, colour);
   return { top: Math.round(scrolled().scrollTop), range: scrollRange() };
 };
+
+// The next capture shares this renderer, so a page that has been captured gets no last word in which to hang.
+let isRetired = false;
+probe.retire = () => void (isRetired = true);
+for (const name of ["beforeunload", "pagehide", "visibilitychange", "unload"]) {
+  addEventListener(name, (event) => isRetired && event.stopImmediatePropagation(), true);
+}

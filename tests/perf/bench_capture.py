@@ -109,9 +109,7 @@ def race(sites, workers, rounds):
     for goal in ("pixels", "PNG"):
         ours, theirs = (statistics.median(rates[goal, side]) for side in sides)
         cpu = " and ".join(f"{statistics.median(costs[goal, side]):.0f}" for side in sides)
-        print(
-            f"To {goal}: {ours:.2f} pages/s, Playwright {theirs:.2f}: {ours / theirs:.2f}x. CPU ms a page: {cpu}"
-        )
+        print(f"To {goal}: {ours:.2f} pages/s, Playwright {theirs:.2f}: {ours / theirs:.2f}x. CPU ms: {cpu}")
 
 
 def same_bytes(sites, workers, times):

@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from proofdesk.judge.pages import Site, Viewport
 from proofdesk.render.deck import PageDeck
 from proofdesk.render.environment import prepare_engine
-from support.rendering import public_sites
+from support.rendering import page, public_sites
 
 DATA = Path(os.environ.get("PROOFDESK_TEST_DATA") or Path(__file__).parents[3] / "shared" / "data")
 
@@ -37,7 +37,7 @@ def wait(duration_ms):
 def numbered(sites, count):
     for number, site in enumerate(islice(cycle(sites), count)):
         colour = QColor(number % 256, number // 256, 99)
-        style = f"all:initial;position:fixed;inset:0;width:9px;height:9px;z-index:2147483647;background:{colour.name()}"
+        style = f"position:fixed;inset:0;width:9px;height:9px;z-index:99999;background:{colour.name()}"
         html = site.files[site.entry] + f"<i style='{style}'></i>".encode()
         yield colour, Site(site.entry, {**site.files, site.entry: html})
 
@@ -63,15 +63,15 @@ def swaps(deck, sites, count):
 
 def endurance(deck, sites, count):
     me, times = psutil.Process(), []
-    for number, page in enumerate(numbered(sites, count), 1):
-        times.append(show(deck, *page))
+    for number, (colour, site) in enumerate(numbered(sites, count), 1):
+        times.append(show(deck, colour, site))
         if number % 100 == 0:
             wait(500)
             family = [me, *me.children(recursive=True)]
             own, total = (sum(each.memory_full_info().pss for each in some) / 1e6 for some in ([me], family))
             print(
                 f"{number} pages: {own:.0f} MB, {total:.0f} MB with renderers, {len(family)} processes, "
-                f"{me.num_fds()} open files, median {statistics.median(times[-100:]):.0f} ms without preloading",
+                f"{me.num_fds()} open files, median {statistics.median(times[-100:]):.0f} ms to show",
                 flush=True,
             )
 
@@ -80,13 +80,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--swaps", type=int, default=42)
     parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--plain", action="store_true", help="a one-line page, for a quicker run")
     options = parser.parse_args()
     prepare_engine()
     application = QApplication([])
     deck = PageDeck()
     deck.resize(1280, 800)
     deck.show()
-    pages = list(public_sites(DATA).values())
+    pages = [page("<h1>Hello</h1>")] if options.plain else list(public_sites(DATA).values())
     if options.swaps:
         swaps(deck, pages, options.swaps)
     endurance(deck, pages, options.pages)

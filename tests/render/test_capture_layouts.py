@@ -34,7 +34,8 @@ def test_fixed_and_sticky_elements_appear_once(pool):
         pool,
         page(
             '<nav style="position:sticky;top:0;height:40px;background:red"></nav>'
-            '<aside style="position:fixed;bottom:0;width:100%;height:30px;background:blue;transition:9s"></aside>'
+            '<aside style="position:fixed;inset:auto 0 0;height:30px;background:blue;transition:9s">'
+            "</aside>"
             f'{block("1000px")}<h2 style="position:sticky;top:0;margin:0;height:20px;background:green"></h2>'
             + block("900px")
         ),
@@ -75,7 +76,7 @@ def test_a_shell_is_stretched_around_the_element_that_scrolls(pool, shell):
         pool,
         page(f"""<div style="{shell};display:grid;grid:50px 1fr 30px/100px 1fr">
           <header style="grid-column:1/3;background:red"></header><nav style="background:green"></nav>
-          <main style="overflow:auto">{block("1000px")}<p style="margin:0;height:100px;background:blue"></main>
+          <main style=overflow:auto>{block("1000px")}<p style="margin:0;height:100px;background:blue"></main>
           <footer style="grid-column:1/3;background:red"></footer></div>"""),
     )
     pixels = shot.picture.pixels()
@@ -132,7 +133,8 @@ def test_errors_and_blocked_requests_are_kept_with_the_capture(pool):
         pool,
         page("""<style>@font-face{font-family:x;src:url(https://fonts.invalid/x.woff2)}</style>
           <p style="font-family:x">text</p><img src=gone.png><script src=//cdn.invalid/lib.js></script>
-          <script>alert("hello"); document.createElement("canvas").getContext("webgl"); nothing()</script>"""),
+          <script>alert("hello");
+          document.createElement("canvas").getContext("webgl"); nothing()</script>"""),
     ).report
     assert report.blocked == ("https://cdn.invalid/lib.js", "https://fonts.invalid/x.woff2")
     assert "Not found: /gone.png" in report.console_errors

@@ -17,12 +17,15 @@ RESTLESS = page(
     """<style>@keyframes spin{to{rotate:1turn}} i{display:block;width:50px;animation:spin 1s infinite}</style>
     <i>spin</i><input autofocus><canvas></canvas><p></p><b></b><marquee>news</marquee>
     <svg><circle r=9><animate attributeName=cx to=200 dur=3s repeatCount=indefinite /></circle></svg>
-    <iframe srcdoc="<script>setInterval(() => document.write(Math.random(), Date.now()), 700)</script>"></iframe>
+    <iframe srcdoc="<script>setInterval(() => document.write(Math.random(), Date()), 700)</script>"></iframe>
     <script type=module>
-      const [p, b] = document.querySelectorAll("p, b"), pen = document.querySelector("canvas").getContext("2d");
-      (function draw(time) { pen.fillRect(time / 8, Math.random() * 150, 4, 4); requestAnimationFrame(draw) })(0);
+      const [p, b] = document.querySelectorAll("p, b");
+      const pen = document.querySelector("canvas").getContext("2d");
+      (function draw(time) { pen.fillRect(time / 8, Math.random() * 150, 4, 4);
+        requestAnimationFrame(draw) })(0);
       setInterval(() => p.replaceChildren(new Date(), performance.now(), crypto.randomUUID(), location.href,
-        (1234.5).toLocaleString(), new Intl.DateTimeFormat().format(), navigator.language, devicePixelRatio), 90);
+        (1234.5).toLocaleString(), new Intl.DateTimeFormat().format(),
+        navigator.language, devicePixelRatio), 90);
       const { word } = await import("./lazy.js");
       await fetch("lazy.js");
       setTimeout(() => b.append(word, (localStorage.visits = Number(localStorage.visits ?? 0) + 1)), 500);
@@ -66,6 +69,12 @@ def test_a_bad_page_fails_alone_with_a_reason(pool):
     assert tall == CaptureFailure("The page is taller than the limit of 2,000 px.")
     assert absent == CaptureFailure("The site has no page index.html.")
     assert isinstance(good, Shot)
+
+
+def test_a_page_that_hangs_on_leaving_spares_the_next(pool):
+    clinging = page("<script>onbeforeunload = onpagehide = onunload = () => { while (true); }</script>")
+    for site in (clinging, page("the page after the clinging one")):  # the warmest worker takes both
+        shoot(pool, site, deadline_s=15)
 
 
 def test_a_killed_worker_is_replaced_and_closing_leaves_no_process():

@@ -17,15 +17,14 @@ from proofdesk.judge.pages import Viewport
 from support.rendering import page, shoot
 
 CONDITIONS = Conditions(Viewport(), "engine", "fonts")
+STYLE = "<style>li{display:inline-block;width:190px}</style>"
 
 
 def board(*titles, button="Delete"):
     cards = "".join(
         f"<li class=card><h3>{title}</h3><div><button>{button}</button></div>" for title in titles
     )
-    return page(
-        f"<style>li{{display:inline-block;width:190px}}</style><h1 id=top>{len(titles)} cards</h1><ul>{cards}</ul>"
-    )
+    return page(f"{STYLE}<h1 id=top>{len(titles)} cards</h1><ul>{cards}</ul>")
 
 
 def named(elements, name):

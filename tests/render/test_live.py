@@ -4,7 +4,7 @@ import shiboken6
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWebEngineCore import QWebEngineProfile
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from proofdesk.judge.pages import Site, Viewport
 from proofdesk.render.live import LivePage
@@ -39,6 +39,21 @@ def test_typing_in_the_page_grades_nothing_and_f6_leaves(qtbot, window, live):
     assert window.button.hasFocus()
     assert not live.has_keyboard()
     assert window.grades == ["Y"]
+
+
+def test_the_click_that_activates_the_window_gives_the_page_the_keyboard(qtbot, window, live):
+    show(qtbot, live, page(FIELD))
+    other = QWidget()
+    qtbot.addWidget(other)
+    with qtbot.waitActive(other):
+        other.show()
+        other.activateWindow()
+    click(window, 20, 20)
+    with qtbot.waitActive(window):
+        window.activateWindow()
+    press(window, "y")
+    assert window.grades == []
+    wait_for(qtbot, live, "document.querySelector('input').value", "y")
 
 
 def test_a_page_cannot_take_the_keyboard(qtbot, window, live):
@@ -124,6 +139,12 @@ def test_dialogs_windows_and_downloads_become_notices(qtbot, window, live):
     qtbot.waitUntil(all_were_reported, timeout=PATIENCE_MS)
     assert evaluate(qtbot, live, "answers") == [True, "Ada"]
     assert {shown for shown in QApplication.topLevelWindows() if shown.isVisible()} <= windows
+
+
+@pytest.mark.parametrize("script", ["stop()", "location = 'https://far.invalid'"])
+def test_a_page_that_cuts_its_own_loading_short_still_shows(qtbot, live, script):
+    show(qtbot, live, page(f"<p>here</p><script>{script}</script>"))
+    assert evaluate(qtbot, live, "document.body.innerText") == "here"
 
 
 def test_a_site_without_its_page_says_so(qtbot, live):

@@ -87,8 +87,10 @@ def test_an_attached_site_reaches_its_own_origin_and_nothing_else(qtbot, live):
                 return 200, HTML, f"""<img src={elsewhere}/a><img src=/out><script type=module>
                   const json = {{ method: "POST", headers: {{ "content-type": "text/json" }}, body: "[1]" }};
                   const form = {{ method: "POST", body: new Blob(["blob"], {{ type: "a/b" }}) }};
-                  const answers = [await fetch("/api", json), await fetch("{own}/api", json), await fetch("/api", form)];
-                  window.results = await Promise.all(answers.map(async (a) => `${{a.status}} ${{await a.text()}}`));
+                  const answers = [await fetch("/api", json), await fetch("{own}/api", json),
+                    await fetch("/api", form)];
+                  window.results = await Promise.all(
+                    answers.map(async (a) => `${{a.status}} ${{await a.text()}}`));
                   </script>"""  # fmt: skip
         form = "<form method=post action=/login><input name=user value=a><button>Go</button></form>"
         return 200, HTML, f"<p>{request.headers['cookie']}</p>{form}"
@@ -136,7 +138,8 @@ REACT_APP = {
           const [title, setTitle] = useState("Loading");
           useEffect(() => void setTimeout(setTitle, 500, "Home"), []);
           const add = () => setCount((localStorage.count = count + 1));
-          return <><h1>{title} {count}</h1><button onClick={add}>Add</button><Link to="/info/about">About</Link></>;
+          return <><h1>{title} {count}</h1><button onClick={add}>Add</button>
+            <Link to="/info/about">About</Link></>;
         }
         createRoot(document.getElementById("root")).render(
           <BrowserRouter><Suspense><Routes>

@@ -12,7 +12,8 @@ SHOP = page(
     <body style="height:3000px">
     <form><input id=name aria-label="Your name" value=old style="top:20px"></form>
     <select style="top:80px"><option>Small<option>Large</select>
-    <button id=add style="top:140px">Add to basket</button><a href=next.html style="top:2000px">Next</a><p></p>
+    <button id=add style="top:140px">Add to basket</button>
+    <a href=next.html style="top:2000px">Next</a><p></p>
     <script>
       const note = (text) => document.querySelector("p").append(text + ";");
       document.forms[0].onsubmit = (e) => (e.preventDefault(), note(e.target[0].value));
@@ -88,6 +89,16 @@ def test_links_and_back_are_followed(qtbot, live):
 def test_a_replay_stops_where_it_cannot_go_on(qtbot, live, action, reason):
     show(qtbot, live, SHOP)
     assert replay(qtbot, live, [Action("hover", selector="#add"), action, Action("wait")]) == (1, reason)
+
+
+def test_a_replay_outlasts_links_that_load_nothing(qtbot, live, pool):
+    site = page("""<p><a href=https://far.invalid>far</a> <a href=#end>end</a> <a href=mailto:a@a.invalid>mail</a>
+      <a href=data:,x download>save</a> <a href=gone.html>gone</a>""")
+    actions = [Action("click", selector=f"text={word}") for word in ("far", "end", "mail", "save")]
+    actions += [Action("navigate", "#end"), Action("navigate", "#top"), Action("click", selector="text=gone")]
+    show(qtbot, live, site)
+    assert replay(qtbot, live, actions) == (7, "")
+    assert text_of(shoot(pool, site, actions=actions), "pre") == "This site has no file gone.html"
 
 
 def test_what_a_person_did_replays_to_the_same_state(qtbot, window, live, pool):

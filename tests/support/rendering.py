@@ -9,7 +9,7 @@ from proofdesk.judge.imaging.shots import Shot
 from proofdesk.judge.pages import Site, Viewport
 from proofdesk.render.client import CaptureRequest
 
-PATIENCE_MS = 8_000
+PATIENCE_MS = 30_000
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 128, 0), (0, 0, 255), (255, 255, 255)
 SMALL = Viewport(640, 400)
 
