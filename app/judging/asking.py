@@ -1,5 +1,6 @@
 """A model judge, ready to be asked about items."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -47,6 +48,7 @@ class ModelJudge:
             store, self._settings, judge.terms, key=key, control=means.control, cap=means.cap
         )
         self._sides = Sides(store, means.pool)
+        self._preparing = threading.Lock()  # dozens at once would keep arrived replies from the interpreter
 
     def answer(self, item_id: str, question_name: str, *, alter: Alter | None = None) -> Judgment:
         """Raises `ProofdeskError` if the item is not asked that question, or the run has stopped."""
@@ -62,7 +64,8 @@ class ModelJudge:
 
     def work(self, job: Job, *, alter: Alter | None = None, retry_failed: bool = False) -> list[Judgment]:
         try:
-            requests = briefings(job, self._settings, self._sides.of_item(job.item_id, alter=alter))
+            with self._preparing:
+                requests = briefings(job, self._settings, self._sides.of_item(job.item_id, alter=alter))
             requests[0].check()
         except ProofdeskError as error:
             return judgments_of(job, self.judge.rater.id, [Heard(failure="error", why=str(error))])

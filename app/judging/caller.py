@@ -68,6 +68,7 @@ class Caller:
         self._pace = Pace(control, concurrency=terms.concurrency, per_minute=terms.requests_per_minute)
         self._budget = Budget(control, cap)
         self._committer = Committer(store)
+        self._looking_up = threading.Lock()  # or each worker would open a connection of its own
         self._counting = threading.Lock()
         self._errors_in_a_row = 0
 
@@ -80,7 +81,7 @@ class Caller:
         before there is a reply.
         """
         asked = request_hash(self._endpoint, chat, purpose.subject, *purpose.step)
-        with self._store.read() as db:
+        with self._looking_up, self._store.read() as db:
             stored = calls.best(db, asked)
         if stored and (stored.outcome == "ok" or (was_replied_to(stored) and not retry_failed)):
             return stored

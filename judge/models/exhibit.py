@@ -103,7 +103,7 @@ def _fit(
     wanted: list[str | None], load: Callable[[str], Asset], settings: JudgeSettings, share: float
 ) -> dict[int, tuple[Screenshot, int] | str]:
     """By position in `wanted`: the screenshot and how many pictures it may take, or why it is left out."""
-    room, room_bytes = int(settings.max_pictures * share), MAX_REQUEST_BYTES * share
+    room, room_bytes = max(1, int(settings.max_pictures * share)), MAX_REQUEST_BYTES * share
     places = [(place, image_id) for place, image_id in enumerate(wanted) if image_id]
     fitted: dict[int, tuple[Screenshot, int] | str] = {place: "there are too many" for place, _ in places}
     kept: dict[int, Screenshot] = {}

@@ -100,7 +100,7 @@ class JudgeSettings(Endpoint):
     prompts: dict[str, str] = Field(default={}, validate_default=True)
     box_units: BoxUnits | None = None
     """How the model gives coordinates. None is `yx-1000` for Gemini, and pixels for the others."""
-    max_pictures: int = Field(default=20, ge=4, le=100)
+    max_pictures: int = Field(default=20, ge=1, le=100)
     tile_width_px: int = Field(default=1280, ge=256, le=2000)
     tile_height_px: int = Field(default=896, ge=256, le=2000)
     may_abstain: bool = False

@@ -9,6 +9,7 @@ from proofdesk.judge.models.settings import Endpoint
 from support.judging import painted
 
 pytestmark = pytest.mark.timeout(3600)
+ITEMS = 12
 
 
 def test_it_sees_the_pictures_that_we_send(llama):
@@ -23,3 +24,41 @@ def test_it_sees_the_pictures_that_we_send(llama):
     assert reply.outcome == "ok"
     assert "red" in reply.text.lower()
     client.close()
+
+
+@pytest.fixture
+def project(llama):
+    with open_project(demo_project(fresh=True)) as opened:
+        # One picture an item: each costs this server about half a minute of CPU.
+        settings = {
+            "max_pictures": 1,
+            "max_tokens": 200,
+            "temperature": 0,
+            "concurrency": 1,
+            "timeout_s": 1800,
+        }
+        opened.add_judge("smolvlm", provider="openai", model=llama.model, base_url=llama.url, **settings)
+        yield opened
+
+
+def test_the_connection_test_finds_the_model(project, llama):
+    assert project.test_judge("smolvlm", key=llama.key) == {"models": [llama.model], "warning": ""}
+
+
+def test_a_wrong_key_stops_the_run(project):
+    result = project.run_judge("smolvlm", questions=["outcome"], key="not-the-right-key")
+    assert (result["stopped"], result["calls"]) == ("fault", 1)
+    assert "did not accept" in result["why"]
+
+
+def test_a_run_on_the_demo_ends_in_an_agreement_figure(project, llama):
+    scope = {"questions": ["outcome"], "limit": ITEMS, "key": llama.key}
+
+    result = project.run_judge("smolvlm", **scope)
+    figure = project.agreement()["questions"]["outcome"]["judges"]["smolvlm"]["agreement"]
+
+    print(f"\n{describe(result)}\nAgreement with the demo's synthetic raters: {figure}")
+    assert result["answered"] + result["failed"] == result["calls"] == ITEMS
+    assert "error" not in result["failures"]
+    assert 0 < figure["n"] <= result["answered"]
+    assert project.run_judge("smolvlm", **scope)["calls"] == 0

@@ -39,7 +39,7 @@ def serve(ready):
         def data_received(self, data):
             if not self.awaited:
                 head, _, data = data.partition(b"\r\n\r\n")
-                self.awaited = int(re.search(rb"content-length: (\d+)", head.lower())[1])
+                self.awaited = int(re.search(rb"content-length: (\d+)|$", head.lower())[1] or 0)
             self.awaited -= len(data)
             if not self.awaited:
                 asyncio.get_running_loop().call_later(DELAY_S, self.transport.write, response)
@@ -86,6 +86,7 @@ def run(path, port):
     with open_project(path) as project:
         url = f"http://127.0.0.1:{port}/v1"
         project.add_judge("j", provider="openai", model="m", base_url=url, concurrency=IN_FLIGHT)
+        project.test_judge("j")  # loads the libraries
         started, cpu = time.perf_counter(), time.process_time()
         result = project.run_judge("j")
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu

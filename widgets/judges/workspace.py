@@ -156,4 +156,5 @@ class JudgesWorkspace(Workspace):
             self._tabs.setTabEnabled(_RUN, True)
             self._tabs.setCurrentIndex(_RUN)
         self._chosen, self._adding = name, False
+        self.setFocus()  # the field that had the keyboard is about to be hidden
         self.desk.changed.emit()
