@@ -2,6 +2,9 @@
 
 import pytest
 
+from proofdesk import open_project
+from proofdesk.app.demo import demo_project
+from proofdesk.app.judging.runs import describe
 from proofdesk.judge.models.chat import Chat, Message
 from proofdesk.judge.models.client import ModelClient
 from proofdesk.judge.models.pictures import Screenshot
