@@ -114,8 +114,9 @@ class Camera:
 
     async def _await_pixel(self, row: int, colour: QColor) -> None:
         """Counting animation frames is not enough: on a busy computer the screen lags by any number."""
+        documents = self._tab.documents
         while self._pixel(row) != colour:
-            if self._tab.is_loading:
+            if self._tab.is_loading or self._tab.documents != documents:
                 raise NavigatedError
             await pause(self._tab, _POLL_MS)
 

@@ -53,6 +53,7 @@ class Tab(QWebEngineView):
             raise RuntimeError("call prepare_engine() before creating the QApplication")
         super().__init__(parent)
         self.is_loading = False
+        self.documents = 0
         # Our scripts answer through the console. A page cannot read it, so cannot forge this prefix.
         self._secret = secrets.token_hex(16)
         self._calls = count()
@@ -68,8 +69,8 @@ class Tab(QWebEngineView):
         self.setPage(self.sandbox)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
-        probes = _CAPTURE_PROBES if frozen else _LIVE_PROBES
-        self._inject(_bound(probes, "SECRET", self._secret), _OUR_WORLD, frames=False)
+        self._probes = _bound(_CAPTURE_PROBES if frozen else _LIVE_PROBES, "SECRET", self._secret)
+        self._inject(self._probes, _OUR_WORLD, frames=False)
         self._inject(resource_text("js", "page.js"), _PAGE_WORLD, frames=True)
         if frozen:
             self._inject(resource_text("js", "freeze.js"), _PAGE_WORLD, frames=True)
@@ -129,6 +130,8 @@ class Tab(QWebEngineView):
     def _follow_loading(self, info: QWebEngineLoadingInfo) -> None:
         self.is_loading = info.status() == QWebEngineLoadingInfo.LoadStatus.LoadStartedStatus
         if not self.is_loading:
+            # Scripts are not injected into every kind of document, such as plain text.
+            self.sandbox.runJavaScript(f"void (globalThis.probe ?? {self._probes})", _OUR_WORLD)
             self.ready.emit()
 
     def _read_console(self, message: str, is_error: bool) -> None:
@@ -145,6 +148,7 @@ class Tab(QWebEngineView):
                 else:
                     reply.set_result(value.get("result"))
         elif topic == "document":
+            self.documents += 1
             lost, self._replies = self._replies, {}
             for reply in lost.values():
                 reply.set_exception(NavigatedError())

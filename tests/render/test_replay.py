@@ -92,7 +92,8 @@ def test_a_replay_stops_where_it_cannot_go_on(qtbot, live, action, reason):
 
 
 def test_a_replay_outlasts_links_that_load_nothing(qtbot, live, pool):
-    site = page("""<p><a href=https://far.invalid>far</a> <a href=#end>end</a> <a href=mailto:a@a.invalid>mail</a>
+    site = page("""<p><a href=https://far.invalid>far</a> <a href=#end>end</a>
+      <a href=mailto:a@a.invalid>mail</a>
       <a href=data:,x download>save</a> <a href=gone.html>gone</a>""")
     actions = [Action("click", selector=f"text={word}") for word in ("far", "end", "mail", "save")]
     actions += [Action("navigate", "#end"), Action("navigate", "#top"), Action("click", selector="text=gone")]
