@@ -114,14 +114,22 @@ def check_connection(endpoint: Endpoint, terms: Terms, key: str | None = None) -
 def forecast(found: Mapping[str, Any]) -> str:
     """A sentence from `Estimate.to_json`."""
     cost = (
-        "enter prices to see the cost" if found["cost"] is None else f"about {amount(found['cost'])} in all"
+        "enter prices to see the cost"
+        if found["cost"] is None
+        else f"the cost is about {amount(found['cost'])}"
     )
-    tokens = f"about {found['input_tokens']:,} input and {found['output_tokens']:,} output tokens"
+    tokens = (
+        f"about {_roughly(found['input_tokens'])} input and {_roughly(found['output_tokens'])} output tokens"
+    )
     return f"{found['calls']:,} {'call' if found['calls'] == 1 else 'calls'}, {tokens}; {cost}."
 
 
 def amount(money: float) -> str:
     return f"{money:,.2f}" if money >= 0.1 or money == 0 else f"{money:.4f}"
+
+
+def _roughly(count: int) -> str:
+    return f"{round(count, 2 - len(str(count))):,}"
 
 
 def _input_tokens(source: Sides, job: Job, settings: JudgeSettings) -> list[int]:

@@ -24,6 +24,7 @@ _FIELDS = {
     "penalties": "problems",
     "text": "answer",
 }
+_GUIDELINES = "The guidelines that people grade by. Pass over any step that needs a tool you do not have:"
 _ABSTAIN = "cannot_judge"
 
 
@@ -67,7 +68,7 @@ class Form:
             self.settings.prompts,
             self.prompt_name,
             rubric="\n\n".join(map(_rubric_text, self.questions)),
-            guidelines=guidelines.strip() and f"The study's guidelines:\n{guidelines.strip()}",
+            guidelines=guidelines.strip() and f"{_GUIDELINES}\n{guidelines.strip()}",
         )
 
     def closing(self) -> str:

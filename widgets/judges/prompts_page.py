@@ -42,10 +42,8 @@ class PromptsPage(QWidget):
             "Restore the default", lambda: self._editor.setPlainText(default_prompts()[self._name])
         )
         card = frame("card", column(self._names, self._use, self._editor, margin=2 * GRID))
-        footer = frame(
-            "bottom-bar", column(self._banner, row(STRETCH, restore, self._save), margin=(2 * GRID, GRID))
-        )
-        self.setLayout(column(column(card, margin=2 * GRID), footer, gap=0))
+        footer = column(self._banner, row(STRETCH, restore, self._save))
+        self.setLayout(column(card, footer, margin=2 * GRID))
         self._names.currentChanged.connect(self._show_prompt)
         self._editor.textChanged.connect(self._keep_draft)
 

@@ -30,6 +30,7 @@ class RunPage(QWidget):
         self._estimate: preview.Estimate | None = None
         self._estimating = Latest(desk.bridge, self, slow=True)
         self._consent, self._report = Banner(), Banner()
+        self._reported: object = None
         self._answers = column()
         self.request = RequestView(desk)
         answers = frame("card", column(label("So far", "strong"), self._answers, margin=2 * GRID))
@@ -129,10 +130,10 @@ class RunPage(QWidget):
 
     def _show_estimate(self, estimate: preview.Estimate) -> None:
         self._estimate = estimate
-        skipped = ((estimate.cached, "stored already"), (estimate.no_evidence, "without evidence"))
+        skipped = ((estimate.cached, "already asked"), (estimate.no_evidence, "without evidence"))
         lines = [preview.forecast(estimate.to_json()) if estimate.calls else "Nothing is left to ask."]
         lines += [f"{count:,} {what}." for count, what in skipped if count]
-        self._forecast.setText(" ".join(lines))
+        self._forecast.setText("\n".join(lines))
         self._destination.setText(f"Sent to {estimate.destination}.")
         if not estimate.approved:
             warning = f"This judge came with the project. It would send evidence to {estimate.destination}."
@@ -158,10 +159,12 @@ class RunPage(QWidget):
             self._count.setText(f"{'Paused at ' * run.control.paused}{run.done:,} of {run.total:,}")
             self._pause.setText("Resume" if run.control.paused else "Pause")
             self._pause.setAccessibleName(self._pause.text())
-        if report := self._runner.reports.get(self._name):
-            self._report.say(*report)
-        else:
+        report = self._runner.reports.get(self._name)
+        if report is None:
             self._report.hide()
+        elif report is not self._reported:  # one that was dismissed stays so
+            self._report.say(*report)
+        self._reported = report
 
     def _show_answers(self, standing: Standing) -> None:
         version, answers = standing.current, self._answers

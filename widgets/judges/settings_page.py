@@ -51,7 +51,7 @@ class SettingsPage(QWidget):
             button("Test connection", self._test, icon_name="lightning"),
             button("Save", self.save, role="primary"),
         )
-        footer = frame("bottom-bar", column(self._banner, row(STRETCH, *buttons), margin=(2 * GRID, GRID)))
+        footer = column(self._banner, row(STRETCH, *buttons), margin=(2 * GRID, GRID))
         self.setLayout(
             column(scrolling(column(*cards, STRETCH, gap=2 * GRID, margin=2 * GRID)), footer, gap=0)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QTabBar, QWidget
 
 from ...app.judging import overview
 from ...app.judging.overview import Standing
@@ -47,7 +47,9 @@ class JudgesWorkspace(Workspace):
         self._pages.setCurrentWidget(self._empty)
         self._list = QListWidget()
         self._list.setAccessibleName("Judges")
-        self._side = frame("card", column(self._list, margin=GRID // 2))
+        self._side = QWidget()
+        self._side.setLayout(column(frame("card", column(self._list, margin=GRID // 2))))
+        self._side.setContentsMargins(2 * GRID, 2 * GRID, 0, 2 * GRID)
         self._side.setFixedWidth(22 * GRID)
         self._tabs = QTabBar(expanding=False)
         self._tabs.setAccessibleName("Pages")
@@ -106,9 +108,7 @@ class JudgesWorkspace(Workspace):
         heading = row(
             label("Judges", "title"), 2 * GRID, self._tabs, STRETCH, self._model, add, margin=(2 * GRID, GRID)
         )
-        side = column(self._side)
-        side.setContentsMargins(2 * GRID, 2 * GRID, 0, 2 * GRID)
-        self.setLayout(column(frame("top-bar", heading), row(side, self._pages, gap=0), gap=0))
+        self.setLayout(column(frame("top-bar", heading), row(self._side, self._pages, gap=0), gap=0))
         self._side.hide()
         self._tabs.hide()
 
