@@ -22,8 +22,9 @@ BASICS = "ca-certificates"
 
 TEST_PROGRAMS = {
     "Xvfb": "xvfb",
-    "git": "git",
-    "openbox": "openbox",
+    "chromium": "chromium",
+    "ffmpeg": "ffmpeg",
+    "npm": "npm",
     "pg_ctlcluster": "postgresql",
     "xauth": "xauth",
     "xdotool": "xdotool",
@@ -58,8 +59,12 @@ def install(names: list[str], sudo: list[str]) -> bool:
 
 
 def as_named_here(names: Iterable[str], known: Collection[str]) -> list[str]:
-    """Debian 13 and Ubuntu 24.04 renamed the libraries whose time_t grew to 64 bits."""
-    return [f"{name}t64" if f"{name}t64" in known else name for name in names]
+    """Debian 13 and Ubuntu 24.04 renamed the libraries whose time_t grew to 64 bits.
+
+    Ubuntu has Chromium only as a snap, so there it is left out and its tests are skipped.
+    """
+    renamed = [f"{name}t64" if f"{name}t64" in known else name for name in names]
+    return [name for name in renamed if name != "chromium" or name in known]
 
 
 def fetch_pip(scratch: Path) -> Path | None:
