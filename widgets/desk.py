@@ -24,12 +24,20 @@ class Desk(QObject):
     review_requested = Signal(Queue, object)
 
     def __init__(
-        self, store: Store, rater: Rater, settings: QSettings, parent: QObject | None = None
+        self,
+        store: Store,
+        rater: Rater,
+        settings: QSettings,
+        parent: QObject | None = None,
+        *,
+        pack_owner: str | None = None,
     ) -> None:
         super().__init__(parent)
         self.store = store
         self.project = Project(store)
         self.rater = rater
+        self.pack_owner = pack_owner
+        """Whose pack this is; None for the study itself."""
         self.settings = settings
         self.keymap = Keymap(settings)
         self.bridge = Bridge(self)

@@ -52,7 +52,12 @@ class Window(QWidget):
             Action("project.url", "Open a shared database…", self.opener.choose_url),
             Action("project.demo", "Open the demo", self.opener.open_demo),
             Action("project.close", "Close this project", self.close_project, "Ctrl+W", is_open),
-            Action("rater.change", "Grade as someone else…", self._ask_rater, when=is_open),
+            Action(
+                "rater.change",
+                "Grade as someone else…",
+                self._ask_rater,
+                when=lambda: self.view and not self.view.desk.pack_owner,
+            ),
             *(
                 Action(f"theme.{scheme}", f"Theme: {scheme}", partial(self._theme.choose, scheme))
                 for scheme in ("light", "dark", "system")
@@ -104,7 +109,7 @@ class Window(QWidget):
         if not self.close_project():
             opened.store.close()
             return
-        desk = Desk(opened.store, opened.rater, self._settings)
+        desk = Desk(opened.store, opened.rater, self._settings, pack_owner=opened.pack_owner)
         self.view = view = ProjectView(desk)
         desk.setParent(view)
         desk.told.connect(self.status.tell)

@@ -29,7 +29,9 @@ def opened(project_path: str) -> "Project":
 def protocol(project_path: str, use: Path | None, benchmark: str | None, as_json: bool) -> None:
     """Print the protocol, or replace it. Example: proofdesk protocol study.proofdesk --use rubric.toml"""
     with opened(project_path) as project:
-        report = project.use_protocol(use, benchmark) if use else {"toml": project.protocol(benchmark)}
+        report: dict[str, Any] = (
+            project.use_protocol(use, benchmark) if use else {"toml": project.protocol(benchmark)}
+        )
     if as_json:
         print_json(report)
     elif use is None:

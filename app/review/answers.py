@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from ...judge.facts import FLAG
 from ...judge.judgments import Judgment, Rater, Selection
-from ...storage.queries import facts, judgments, workspace
+from ...storage.queries import facts, judgments, leases, workspace
 from ...storage.rows import Db, append
 from .draft import Draft, needed
 from .sheet import Sheet, load_sheet
@@ -48,6 +48,8 @@ def submit(
 
 def restore(db: Db, rater: Rater, item_id: str, state: State) -> None:
     """Make `state` current by adding revisions, so that history and merging keep every step."""
+    if any(each.status != "retracted" for each in state.judgments):
+        leases.confirm(db, rater.id, item_id)
     current = judgments.current(db, [item_id], rater_id=rater.id)
     append(db, [rater, *(each.following(current.get(each.cell)) for each in state.judgments)])
     if state.flagged is not None:

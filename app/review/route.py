@@ -9,7 +9,7 @@ from ...judge.errors import ProofdeskError
 from ...judge.judgments import Rater
 from ...judge.records import Level
 from ...judge.teamwork import Assignment
-from ...storage.queries import assignments, items, protocols, rulings
+from ...storage.queries import assignments, items, leases, protocols, rulings
 from ...storage.rows import Db
 from .answers import Circumstances
 from .draft import needed
@@ -23,6 +23,8 @@ class Route:
     item_ids: list[str]
     done: set[str]
     assigned: Mapping[str, Assignment]
+    is_shared: bool = False
+    """True when it is the person's part of the shared queue, and grows as they claim more."""
 
     def first_open(self) -> int | None:
         return next(self._open(range(len(self.item_ids))), None)
@@ -47,13 +49,16 @@ class Route:
 def plan_route(db: Db, rater: Rater, queue: Queue) -> Route:
     """Items that nothing is asked of, and test cases ruled faulty, are left out."""
     wanted = needs(db, queue.question)
-    mine = assignments.queue(db, rater.id) if queue.item_ids is None else None
-    assigned = {each.item_id: each for each in mine or ()}
-    chosen = queue.item_ids if mine is None else tuple(assigned)
+    done, chosen, assigned = items.done(db, rater.id, wanted), queue.item_ids, {}
+    if is_shared := chosen is None and leases.overlap(db) is not None:
+        chosen = (*sorted(done), *leases.held(db, rater.id))
+    elif chosen is None and (mine := assignments.queue(db, rater.id)) is not None:
+        assigned = {each.item_id: each for each in mine}
+        chosen = tuple(assigned)
     item_ids = items.of_kinds(db, list(wanted), among=chosen)
     if excluded := rulings.excluded_items(db):
         item_ids = [each for each in item_ids if each not in excluded]
-    return Route(queue, item_ids, items.done(db, rater.id, wanted).intersection(item_ids), assigned)
+    return Route(queue, item_ids, done.intersection(item_ids), assigned, is_shared)
 
 
 def needs(db: Db, only: str | None = None) -> items.Needs:

@@ -70,7 +70,7 @@ class ProtocolDraft:
         self._forget(name)
 
     def put(self, name: str | None, setting: str, value: Any) -> None:
-        """A question's setting, or with no name the protocol's. None, blank text or an empty list removes it."""
+        """A question's setting, or with no name the protocol's. An empty value removes it."""
         table = self.data if name is None else self.questions[name]
         if value in (None, "", []):
             table.pop(setting, None)

@@ -1,4 +1,4 @@
-"""The items that a protocol's guidelines hold up as examples."""
+"""Choosing the items that a protocol's guidelines hold up as examples."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from ...judge.questions import Label
 from ...judge.records import Item
 from ...storage.queries import evidence, judgments
 from ...storage.rows import Db, stored_ids
-from ..review.queue import Queue
 
 _OFFERED = 50
 
@@ -21,19 +20,6 @@ class Candidate:
     question: str
     answer: Label
     note: str
-
-
-def in_words(protocol: Protocol) -> str:
-    lines = (
-        f"{number}. {protocol.questions[each.question].heading} is {each.answer}. {each.why}".strip()
-        for number, each in enumerate(protocol.examples, 1)
-    )
-    return "\n".join(lines)
-
-
-def queue(protocol: Protocol) -> Queue:
-    """In the order of `in_words`. Their answers are known, so an answer given here is not blind."""
-    return Queue("Examples", tuple(each.item for each in protocol.examples), selection="picked", blind=False)
 
 
 def candidates(db: Db, rater: Rater, protocol: Protocol) -> list[Candidate]:

@@ -42,7 +42,7 @@ def preference_sections(store: Store, rater: str | None = None) -> list[Section]
 def box_sections(store: Store) -> list[Section]:
     with store.read() as db:
         found = boxes.compare_boxes(db)
-    rows = [
+    rows: list[tuple[str | int | Shown, ...]] = [
         (
             f"{each.first} and {each.second}",
             each.question,

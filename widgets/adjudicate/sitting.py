@@ -1,4 +1,4 @@
-"""An adjudicator going through the disputes: which one is before them, and their rulings on the way to disk."""
+"""An adjudicator going through the disputes: which is before them, and rulings on their way to the disk."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

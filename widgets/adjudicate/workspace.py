@@ -8,10 +8,10 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from ...app.teams.adjudication import Hearing
+from ...app.teams.guide import passages
 from ...app.teams.wording import count
 from ...judge.causes import NOT_LOADED, SITE_FAILED, TESTER_FAILED
 from ...judge.geometry import Box
-from ...judge.pages import Action as PageAction
 from ..actions import Action
 from ..controls import button, column, row
 from ..desk import Desk
@@ -75,8 +75,7 @@ class AdjudicateWorkspace(Workspace):
         return not self.pane.page_has_keyboard
 
     def guide(self) -> Sequence[tuple[str, str]]:
-        guidelines = self._on_view.protocol.guidelines.strip() if self._on_view else ""
-        return [("In general", guidelines)] if guidelines else []
+        return passages(self._on_view.protocol, [self._on_view.question]) if self._on_view else ()
 
     def shutdown(self) -> None:
         self.pane.shutdown()
@@ -164,7 +163,7 @@ class AdjudicateWorkspace(Workspace):
 
     def _replay(self, place: int) -> None:
         if self._on_view:
-            self.pane.play_trace([*map(PageAction.from_json, self._on_view.columns[place].details["trace"])])
+            self.pane.play_trace(self._on_view.columns[place].details["trace"])
 
     def _rule(self) -> None:
         if (hearing := self._on_view) is None:

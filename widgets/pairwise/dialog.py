@@ -25,9 +25,10 @@ class PairsDialog(PlanDialog):
         self.criteria.setFixedHeight(12 * GRID)
         self.criteria.textChanged.connect(self.changed)
         every, self.sample = (
-            QRadioButton("Every possible pair", checked=True),
+            QRadioButton("Every possible pair"),
             QRadioButton("A balanced sample of"),
         )
+        every.setChecked(True)
         self.total = spin_box("Number of pairs", 1, 1_000_000, 100, self._edit_total)
         self.sample.toggled.connect(self.changed)
         self.form.addRow("Criteria", self.criteria)

@@ -13,8 +13,8 @@ from ..bridge import Latest
 from ..controls import STRETCH, column, frame, label, row
 from ..desk import Desk
 from ..evidence import frames
-from ..evidence.live_panel import LivePanel
 from ..evidence.picture_view import PictureView
+from ..evidence.plain_page import PlainPage
 from ..key_button import KeyButton
 from ..theme.tokens import GRID
 
@@ -122,7 +122,7 @@ class _Side(QWidget):
         self._desk = desk
         self._loading = Latest(desk.bridge, self, slow=True)
         self.evidence: Evidence | None = None
-        self.live: LivePanel | None = None
+        self.live: PlainPage | None = None
         self.picture = PictureView()
         self.picture.setAccessibleName(f"{name} page")
         self._stage = QStackedWidget()
@@ -151,7 +151,7 @@ class _Side(QWidget):
 
     def run(self) -> None:
         if self.live is None:
-            self.live = LivePanel(self._desk)
+            self.live = PlainPage(self._desk)
             self.live.left.connect(self.released)
             self._stage.addWidget(self.live)
         if self.evidence and self.evidence.site_id:

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame
 
-from ...app.teams.examples import in_words
+from ...app.teams.guide import passages
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
 from ..actions import Keymap
@@ -32,7 +32,9 @@ class Preview(QFrame):
         self.form.show_answers({})
         if question in protocol.questions:
             self.form.point_at(protocol.questions[question])
-        self._guidelines.setText(f"{protocol.guidelines.strip()}\n\n{in_words(protocol)}".strip())
+        self._guidelines.setText(
+            "\n\n".join(f"{heading}\n{text}" for heading, text in passages(protocol, ()))
+        )
 
     def _answer(self, question: Question, value: Any) -> None:
         self._answers[question.name] = value

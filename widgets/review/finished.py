@@ -11,9 +11,8 @@ from ..messages import EmptyState
 
 class Finished(EmptyState):
     def __init__(self, desk: Desk) -> None:
-        self._results = button(
-            "See the results", partial(desk.workspace_requested.emit, "results"), role="primary"
-        )
+        text, onward = ("Send back my work", "team") if desk.pack_owner else ("See the results", "results")
+        self._results = button(text, partial(desk.workspace_requested.emit, onward), role="primary")
         self._import = button("Import…", desk.import_requested.emit, role="primary")
         self._rest = button("Grade my other items", partial(desk.review, Queue()))
         items = button("Go to Items", partial(desk.workspace_requested.emit, "items"))

@@ -11,12 +11,13 @@ from ...app.review.draft import Draft
 from ...app.review.queue import Queue
 from ...app.review.reveal import Revelation, may_reveal, reveal
 from ...app.review.sheet import Sheet
+from ...app.teams import guide
 from ...judge.causes import SITE_FAILED, TESTER_FAILED
-from ...judge.questions import Question
 from ..actions import Action
 from ..controls import row
 from ..desk import Desk
 from ..evidence.pane import EvidencePane
+from ..team.lease_keeper import LeaseKeeper
 from ..workspace import Workspace
 from .boxes import BoxLink
 from .finished import Finished
@@ -39,6 +40,7 @@ class ReviewWorkspace(Workspace):
         self.panel = SidePanel(desk.keymap, self._actions)
         self._boxes = BoxLink(self.pane, self.panel.form, self)
         self._finished = Finished(desk)
+        self._leases = LeaseKeeper(desk, session)
         self._grading = QWidget()
         self._grading.setLayout(row(self.pane, self.panel, gap=0))
         self._pages = QStackedLayout(self)
@@ -81,14 +83,14 @@ class ReviewWorkspace(Workspace):
     def guide(self) -> Sequence[tuple[str, str]]:
         if (sheet := self.session.sheet) is None:
             return ()
-        general = [("In general", sheet.protocol.guidelines.strip())] if sheet.protocol.guidelines else []
-        return general + [(question.heading, _explained(question)) for question in sheet.questions]
+        return guide.passages(sheet.protocol, sheet.questions)
 
     def unsaved(self) -> str | None:
         return "An answer could not be saved." if self.session.drafts.has_failed else None
 
     def shutdown(self) -> None:
         self.session.drafts.flush()
+        self._leases.release()
         self.pane.shutdown()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -109,6 +111,9 @@ class ReviewWorkspace(Workspace):
         def is_test() -> object:
             return session.is_ready and session.sheet and session.sheet.evidence.check
 
+        def has_examples() -> object:
+            return session.sheet and session.sheet.protocol.examples
+
         def cause(name: str) -> Callable[[], None]:
             return lambda: self.panel.toggle_cause(name)
 
@@ -126,6 +131,7 @@ class ReviewWorkspace(Workspace):
                 "brief", "Show the site's brief", lambda: self.panel.brief.toggle_site_brief(), "I", is_test
             ),
             Action("reveal", "Others' answers, once you have answered", self._toggle_reveal, "J", ready),
+            Action("examples", "Show the guidelines' examples", self._show_examples, "Shift+E", has_examples),
             Action("leave", "Leave the note or the boxes", self.setFocus, "Esc"),
             Action("undo", "Undo", self._undo, "Ctrl+Z"),
             Action("redo", "Redo", session.redo, "Ctrl+Shift+Z"),
@@ -153,6 +159,10 @@ class ReviewWorkspace(Workspace):
             self.progress.show_place(route, self.session.index)
             if not sheet.done:
                 self.progress.remove_grade(sheet.item_id)
+
+    def _show_examples(self) -> None:
+        if sheet := self.session.sheet:
+            self.open_queue(guide.example_queue(sheet.protocol))
 
     def _show_end(self) -> None:
         self.pane.rest()
@@ -239,8 +249,3 @@ class ReviewWorkspace(Workspace):
         self._is_announcing = True
         self.desk.changed.emit()
         self._is_announcing = False
-
-
-def _explained(question: Question) -> str:
-    levels = zip(question.labels or question.options, question.levels, strict=False)
-    return "\n".join(filter(None, [question.prompt, *(f"{label}: {meaning}" for label, meaning in levels)]))

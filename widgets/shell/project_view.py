@@ -18,11 +18,12 @@ class ProjectView(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
-        self.rail = Rail()
+        self._entries = [each for each in WORKSPACES if each.in_packs or not desk.pack_owner]
+        self.rail = Rail(self._entries)
         self._stack = QStackedWidget()
         self._made: dict[str, Workspace] = {}
         self.setLayout(row(self.rail, self._stack, gap=0))
-        self.rail.show_rater(desk.rater.name)
+        self.rail.show_rater(desk.rater.name, is_fixed=bool(desk.pack_owner))
         self.rail.chosen.connect(self.show_workspace)
         desk.workspace_requested.connect(self.show_workspace)
         desk.review_requested.connect(self._review)
@@ -42,7 +43,7 @@ class ProjectView(QWidget):
                     partial(self.show_workspace, each.name),
                     f"Ctrl+{n}",
                 )
-                for n, each in enumerate(WORKSPACES, 1)
+                for n, each in enumerate(self._entries, 1)
             ),
             Action("project.import", "Import a run or labels…", self.import_path, "Ctrl+I"),
         ]
@@ -62,6 +63,8 @@ class ProjectView(QWidget):
         workspace.setFocus()
 
     def import_path(self, path: str | None = None) -> None:
+        if self.desk.pack_owner:
+            return self.desk.told.emit("Only answers go back from a pack. Import into the study itself.")
         from ..importing.dialog import ImportDialog
 
         ImportDialog(self.desk, self, path=path).open()

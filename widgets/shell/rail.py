@@ -1,25 +1,27 @@
 """The narrow column that switches between workspaces."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
 from ..controls import STRETCH, column, icon_button, tooltip
 from ..theme.icons import application_icon, icon
 from ..theme.tokens import GRID
-from .workspaces import WORKSPACES
+from .workspaces import Entry
 
 
 class Rail(QFrame):
     chosen = Signal(str)
     action_requested = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, entries: Sequence[Entry]) -> None:
         super().__init__()
         self.setProperty("role", "rail")
         self.setFixedWidth(9 * GRID)
         self._group = QButtonGroup(self)
         self._buttons: dict[str, QToolButton] = {}
-        for number, entry in enumerate(WORKSPACES, 1):
+        for number, entry in enumerate(entries, 1):
             made = self._button(entry.icon, entry.title, f"{entry.title} (Ctrl+{number})")
             made.setCheckable(True)
             made.clicked.connect(lambda _=False, name=entry.name: self.chosen.emit(name))
@@ -37,10 +39,11 @@ class Rail(QFrame):
     def show_current(self, name: str) -> None:
         self._buttons[name].setChecked(True)
 
-    def show_rater(self, name: str) -> None:
+    def show_rater(self, name: str, *, is_fixed: bool = False) -> None:
         shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 8 * GRID)
         self._rater.setText(shown.replace("&", "&&"))
-        self._rater.setToolTip(tooltip(f"Grading as {name}. Click to change."))
+        self._rater.setEnabled(not is_fixed)
+        self._rater.setToolTip(tooltip(f"Grading as {name}." + ("" if is_fixed else " Click to change.")))
 
     def _action(self, action_id: str, icon_name: str, text: str, name: str) -> QToolButton:
         made = self._button(icon_name, text, name)

@@ -12,6 +12,7 @@ class Entry:
     name: str
     """The package in `widgets` whose `workspace` module holds the class `<Name>Workspace`."""
     icon: str
+    in_packs: bool = False
 
     @property
     def title(self) -> str:
@@ -24,10 +25,10 @@ class Entry:
 
 
 WORKSPACES = (
-    Entry("items", "rows"),
-    Entry("review", "check-square-offset"),
+    Entry("items", "rows", in_packs=True),
+    Entry("review", "check-square-offset", in_packs=True),
     Entry("adjudicate", "scales"),
-    Entry("team", "users-three"),
+    Entry("team", "users-three", in_packs=True),
     Entry("judges", "robot"),
     Entry("results", "chart-bar"),
 )

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
 from ...app.launch import Launch
 from ...app.review.bookmarks import has_begun
 from ...judge.judgments import Rater
+from ...storage.queries import file_labels
 from ...storage.store import Store
 from ..bridge import Bridge
 
@@ -24,6 +25,7 @@ class Opened:
     launch: Launch
     to_import: Path | None = None
     warning: str | None = None
+    pack_owner: str | None = None
 
     @property
     def title(self) -> str:
@@ -48,6 +50,9 @@ class Opener(QObject):
         def work() -> Opened:
             rater = Rater.of("human", launch.rater or usual_rater)
             store = Store.open(str(launch.project), create=create)
+            with store.read() as db:
+                if owner := file_labels.pack_owner(db):
+                    return _as_pack(store, owner, launch)
             return Opened(
                 store, rater, replace(launch, review=launch.review or has_begun(store, rater)), to_import
             )
@@ -109,8 +114,16 @@ class Opener(QObject):
         location = opened.store.location
         others = [each for each in self.recent() if each != location]
         self._settings.setValue("recent", "\n".join([location, *others][:_RECENT_KEPT]))
-        self._settings.setValue("rater", opened.rater.name)
+        if not opened.pack_owner:
+            self._settings.setValue("rater", opened.rater.name)
         self.opened.emit(opened)
+
+
+def _as_pack(store: Store, owner: str, launch: Launch) -> Opened:
+    """A pack opens on its owner's queue."""
+    warning = f"This is the pack of {owner}, so answers are stored under that name."
+    rater, is_other = Rater.of("human", owner), launch.rater not in (None, owner)
+    return Opened(store, rater, replace(launch, review=True), None, warning if is_other else None, owner)
 
 
 def _login_name() -> str:

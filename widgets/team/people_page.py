@@ -94,7 +94,8 @@ class PeoplePage(Page):
         dialog = QInputDialog(self)
         dialog.setWindowTitle("Share one queue")
         dialog.setLabelText(
-            "Everyone who opens this project draws items from one queue.\nPeople for each item (0 turns it off):"
+            "Everyone who opens this project draws items from one queue.\n"
+            "People for each item (0 turns it off):"
         )
         dialog.setIntRange(0, 99)
         dialog.setIntValue((self._team and self._team.shared_queue) or 1)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar
 
 from ..actions import Action
@@ -26,6 +27,7 @@ class TeamWorkspace(Workspace):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         first = OwnPage(desk) if desk.pack_owner else PeoplePage(desk)
         self.exchange = first.exchange
+        self.setAcceptDrops(True)
         self.pages: dict[str, Page] = {"People": first}
         if not desk.pack_owner:
             self.pages |= {"Protocol": ProtocolPage(desk), "Pairs": PairsPage(desk)}
@@ -66,6 +68,14 @@ class TeamWorkspace(Workspace):
         editor = self.pages.get("Protocol")
         is_edited = isinstance(editor, ProtocolPage) and editor.is_edited
         return "Changes to the protocol are not in force yet." if is_edited else None
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        event.setAccepted(bool(urls) and all(url.toLocalFile().endswith(".proofdesk") for url in urls))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.exchange.merge([url.toLocalFile() for url in event.mimeData().urls()])
 
     def _turn_page(self) -> None:
         self._stack.setCurrentWidget(self.page)

@@ -1,0 +1,31 @@
+"""What a protocol tells graders: its guidelines, what each answer means, and its examples."""
+
+from collections.abc import Iterable
+
+from ...judge.protocol import Protocol
+from ...judge.questions import Question
+from ..review.queue import Queue
+
+
+def passages(protocol: Protocol, questions: Iterable[Question]) -> list[tuple[str, str]]:
+    """Headings and their texts."""
+    examples = (
+        f"{number}. {protocol.questions[each.question].heading} is {each.answer}. {each.why}".strip()
+        for number, each in enumerate(protocol.examples, 1)
+    )
+    found = (
+        ("In general", protocol.guidelines.strip()),
+        *((question.heading, _explained(question)) for question in questions),
+        ("Examples", "\n".join(examples)),
+    )
+    return [(heading, text) for heading, text in found if text]
+
+
+def example_queue(protocol: Protocol) -> Queue:
+    """In the order of `passages`. Their answers are known, so an answer given here is not blind."""
+    return Queue("Examples", tuple(each.item for each in protocol.examples), selection="picked", blind=False)
+
+
+def _explained(question: Question) -> str:
+    levels = zip(question.labels or question.options, question.levels, strict=False)
+    return "\n".join(filter(None, [question.prompt, *(f"{label}: {meaning}" for label, meaning in levels)]))
