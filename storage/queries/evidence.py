@@ -1,6 +1,6 @@
 """Everything that there is to see of one item."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from ...judge.assets import Asset, Manifest
 from ...judge.errors import ProofdeskError
@@ -11,6 +11,15 @@ from ...judge.records import Capture, Check, Item, Task, Turn
 from ..rows import Db, from_row, get, get_many
 from ..tables.evidence import asset, capture, turn
 from . import facts
+
+_TRACK = (
+    select(turn)
+    .where(
+        turn.c.attempt_id == bindparam("attempt"), turn.c.check_id.is_not_distinct_from(bindparam("check"))
+    )
+    .order_by(turn.c.position)
+)
+_BYTES = select(asset.c.data).where(asset.c.id == bindparam("id"))
 
 
 def of_item(db: Db, item_id: str) -> Evidence:
@@ -36,12 +45,11 @@ def of_attempt(db: Db, item: Item, task: Task, attempt_id: str | None) -> Eviden
 
 
 def track(db: Db, attempt_id: str, check_id: str | None) -> list[Turn]:
-    query = select(turn).where(turn.c.attempt_id == attempt_id, turn.c.check_id == check_id)
-    return [from_row(Turn, row) for row in db.execute(query.order_by(turn.c.position))]
+    return [from_row(Turn, row) for row in db.execute(_TRACK, {"attempt": attempt_id, "check": check_id})]
 
 
 def asset_bytes(db: Db, asset_id: str) -> bytes:
-    data: bytes | None = db.scalar(select(asset.c.data).where(asset.c.id == asset_id))
+    data: bytes | None = db.scalar(_BYTES, {"id": asset_id})
     if data is None:
         raise ProofdeskError(f"This project does not hold the file {asset_id[:12]}.")
     return data

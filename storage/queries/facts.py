@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from ...judge.facts import NAME, Fact, Key
 from ..rows import Db, append, batches, from_row
@@ -11,11 +11,17 @@ from ..tables.evidence import fact, system
 from .revisions import is_current
 
 CURRENT = is_current(fact, "key", "subject", "owner")
+# Statements that run for every item are built once: building one costs more than running it.
+_LATEST = (
+    select(fact)
+    .where(*(fact.c[column] == bindparam(column) for column in ("key", "subject", "owner")))
+    .order_by(fact.c.revision.desc(), fact.c.id.desc())
+    .limit(1)
+)
 
 
 def current(db: Db, subject: str, key: Key, *, owner: str = "") -> Fact | None:
-    query = select(fact).where(fact.c.key == key.name, fact.c.subject == subject, fact.c.owner == owner)
-    row = db.execute(query.order_by(fact.c.revision.desc(), fact.c.id.desc()).limit(1)).first()
+    row = db.execute(_LATEST, {"key": key.name, "subject": subject, "owner": owner}).first()
     return from_row(Fact, row) if row else None
 
 
