@@ -8,6 +8,7 @@ from ...judge.questions import Question
 from ...storage.queries import judgments, protocols
 from ...storage.queries.names import NamedItem, named_items, qualified
 from ...storage.rows import Db, get_all
+from .inference import tidied
 
 
 class Catalog:
@@ -61,7 +62,7 @@ class Catalog:
 
     def question_called(self, item: NamedItem, name: str) -> Question | None:
         asked = self.asked_of(item)
-        alike = (each for each in asked.values() if each.name.casefold() == name.casefold())
+        alike = (each for each in asked.values() if tidied(each.name).casefold() == tidied(name).casefold())
         return asked.get(name) or self.earlier_questions.get(name) or next(alike, None)
 
     @cached_property

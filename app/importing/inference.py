@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -16,12 +17,17 @@ from ...storage.formats.text import as_text, parse_json
 BENCHMARK = "labels"
 
 # A comma before exactly three digits may group thousands, so that is no number.
-_NUMBER = re.compile(r"[+-]?(\d{1,9}(\.\d{0,17}|,\d{1,2}|,\d{4,17})?|\.\d{1,17})")
+_NUMBER = re.compile(r"[+-]?(\d{1,9}(\.\d{0,17}|,\d{1,2}|,\d{4,17})?|\.\d{1,17})([eE][+-]?0?\d)?")
 _VERDICT_POINTS = {"NO": 0.0, "PARTIAL": 0.5, "YES": 1.0}
 
 
+def tidied(text: str) -> str:
+    """A keyword without what typing and pasting add: full-width forms, invisible marks, a full stop."""
+    return re.sub("[\u200b-\u200f\ufeff]", "", unicodedata.normalize("NFKC", text)).strip().removesuffix(".")
+
+
 def number_in(text: str) -> int | float | None:
-    text = text.strip().replace("−", "-")
+    text = tidied(text).replace("−", "-")
     if not _NUMBER.fullmatch(text):
         return None
     number = round(float(text.replace(",", ".")), 9)
@@ -40,7 +46,9 @@ def value_for(question: Question, text: str) -> Any:
     number = number_in(text)
     if question.type == "choice":
         same = (each for each in question.options if number is not None and number_in(each) == number)
-        return next(same, text.strip())
+        alike = (each for each in question.options if each.casefold() == tidied(text).casefold())
+        is_option = text.strip().casefold() in map(str.casefold, question.options)
+        return text.strip() if is_option else next(same, None) or next(alike, text.strip())
     return text.strip() if number is None else number
 
 
@@ -117,7 +125,7 @@ def _scale(name: str, numbers: list[int | float], stated_type: str) -> Question:
 
 def _kind(text: str) -> str:
     text = text.strip()
-    if text.upper() in VERDICTS:
+    if tidied(text).upper() in VERDICTS:
         return "verdicts"
     if re.match(r"\[\s*[{\]]", text):
         return "boxes"

@@ -1,6 +1,6 @@
 """The questions of items that labels tables made, which follow from the tables' values."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from ...storage.formats.labels import LabelRow
 from ...storage.formats.problems import Problem
 from ...storage.queries import judgments, protocols
 from ...storage.rows import Db, append
-from .inference import BENCHMARK, infer_question, protocol_with, strays, widened
+from .inference import BENCHMARK, infer_question, protocol_with, strays, tidied, widened
 
 
 class OwnQuestions:
@@ -23,10 +23,10 @@ class OwnQuestions:
         self.widened: dict[str, str] = {}
         """New question ids by old."""
         self.protocol = chosen or before
-        known = {name.casefold(): each for name, each in (before.questions if before else {}).items()}
+        known = {tidied(name).casefold(): each for name, each in (before.questions if before else {}).items()}
         by_name: dict[str, list[tuple[LabelRow, str]]] = defaultdict(list)
         for row, text in rows if not chosen else ():
-            by_name[row["question"].casefold()].append((row, text))
+            by_name[tidied(row["question"]).casefold()].append((row, text))
         changed = [q for name, some in sorted(by_name.items()) if (q := self._changed(known.get(name), some))]
         if changed:
             self.protocol = protocol_with(before, changed)
@@ -64,7 +64,9 @@ class OwnQuestions:
             self.faults.append(
                 places[text][0].problem(f"“{word}” stands among {among}{also}. {advice(word)}")
             )
-        return infer_question(rows[0][0]["question"], places.keys() - set(odd), stated)
+        name = Counter(row["question"] for row, _ in rows).most_common(1)[0][0]
+        name = "outcome" if tidied(name).casefold() == "outcome" else name
+        return infer_question(name, places.keys() - set(odd), stated)
 
 
 def advice(word: str) -> str:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from ...judge.assets import Asset, site_assets
 from ...judge.judgments import Rater
-from ...judge.pages import Action
+from ...judge.pages import Action, Site
 from ...judge.protocol import Protocol
 from ...judge.questions import Label
 from ...judge.records import Attempt, Check, Item, System, Task, Turn
@@ -20,6 +20,7 @@ UNREADABLE = "its record could not be read"
 """A value of the fact `NOT_RUN`."""
 
 _GENERIC_NAME = re.compile(r"results?|extracted|outputs?|examples|test-results|\d{8}[_\d]*", re.IGNORECASE)
+_PLAIN_TRACE = re.compile(r"traces?|(agent_?)?histor(y|ies)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,15 @@ class Options:
         names = names_upwards(run)
         names = names if run.is_dir else [run.stem, *names[1:]]
         return self.system or next((name for name in names if not _GENERIC_NAME.fullmatch(name)), run.name)
+
+    def task_and_system_of(self, trace: Entry) -> tuple[str, str]:
+        """Of a file that holds one attempt: its own name unless that says nothing, then its folders'."""
+        names = [re.sub(r"(?i)(\.trace)?\.(zip|json)$", "", name) for name in names_upwards(trace)]
+        telling = [
+            name for name in names if not _GENERIC_NAME.fullmatch(name) and not _PLAIN_TRACE.fullmatch(name)
+        ]
+        key, system, *_ = [*telling, "trace", "agent"]
+        return key, self.system or system
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +128,10 @@ class Bundle:
 
     def add_site(self, page: Entry, *, skip: Entry | None = None) -> str:
         """Returns the site's id."""
-        manifest, files = site_assets(collect_site(page, self.problems, skip=skip))
+        return self.keep_site(collect_site(page, self.problems, skip=skip))
+
+    def keep_site(self, site: Site) -> str:
+        manifest, files = site_assets(site)
         self.assets.update((each.id, each) for each in (manifest, *files))
         self.site_files[manifest.id] = [each.id for each in files]
         return manifest.id
@@ -160,3 +173,8 @@ class Runs:
     """Records that were left out while looking."""
     protocols: dict[str, Protocol] = field(default_factory=dict)
     """By benchmark, where the files bring their own."""
+
+    @classmethod
+    def of_browsing(cls, benchmark: str) -> Self:
+        """For agents that browse, which are all asked WebVoyager's question."""
+        return cls(protocols={benchmark: Protocol.built_in("webvoyager")})

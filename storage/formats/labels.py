@@ -23,8 +23,10 @@ _SYNONYMS = {
     "item": ("item_id", "id", "case", "uid"),
     "rater": ("annotator", "rater_id", "rater_name", "judge"),
     "value": ("label", "answer", "verdict", "grade", "rating"),
-    "note": ("notes", "comment", "comments"),
+    "note": ("notes", "comment", "comments", "remark", "remarks"),
 }
+_NO_RATERS = ("task", "instruction", "prompt", "expected", "description", "category", "url", "date")
+_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|sum|mean|average")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +114,9 @@ def _read_sheet(sheet: Sheet, options: Options, table: Table) -> None:
             if blank := next((column for column in ("item", "rater") if not row[column]), None):
                 table.problems.append(row.problem(f"it names no {blank}"))
                 break
+            if "value" not in header and _SUMMARY.fullmatch(row["item"]):
+                table.problems.append(row.problem(f"“{row['item']}” was taken for a summary, and left out"))
+                break
             table.rows.append(row)
 
 
@@ -128,7 +133,9 @@ def _answers(header: list[str], cells: list[str]) -> Iterator[tuple[dict[str, st
     if "value" in header:
         yield ours, others
     else:
-        yield from (({**ours, "rater": rater, "value": value}, {}) for rater, value in others.items())
+        kept = {column: cell for column, cell in others.items() if _plain(column) in _NO_RATERS}
+        raters = (column for column in others if column not in kept)
+        yield from (({**ours, "rater": rater, "value": others[rater]}, kept) for rater in raters)
 
 
 def _is_header(cells: Sequence[str]) -> bool:

@@ -13,11 +13,11 @@ from .pictures import PICTURE_SUFFIXES
 from .problems import Problem, UnreadableError
 from .sites import PAGE_SUFFIXES, files_named_by, index_page
 from .source import Entry, names_upwards
-from .text import as_text, read_objects, read_text
+from .task_lists import instruction_of, read_instructions
+from .text import read_text
 
 _MAX_DEPTH = 4
 _STEP = re.compile(r"(?i)(step|turn|shot|screenshot|frame)[ _-]?\d+")
-_INSTRUCTION_KEYS = ("instruction", "prompt", "task", "query", "input")
 _INSTRUCTION_SUFFIXES = (".txt", ".md", ".yaml", ".yml")
 
 
@@ -38,7 +38,7 @@ def detect(entry: Entry) -> bool:
 def read(entry: Entry, options: Options) -> Runs:
     runs = Runs()
     works = list(_find(entry))
-    listed = _instructions(options.tasks, runs.problems) if options.tasks else {}
+    listed = read_instructions(options.tasks, runs.problems)
     by_system = not options.system and _has_systems(works)
     around = names_upwards(entry.folder)
     for work in works:
@@ -137,16 +137,4 @@ def _instruction_in(file: Entry) -> str:
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         raise UnreadableError(file.path, "it is not valid YAML", line=mark and mark.line + 1) from None
-    return _instruction_of(data) if isinstance(data, dict) else ""
-
-
-def _instructions(file: Entry, problems: list[Problem]) -> dict[str, str]:
-    rows = [row for _, row in read_objects(file, problems)]
-    found = {as_text(row["id"]).strip(): _instruction_of(row) for row in rows if "id" in row}
-    if not any(found.values()):
-        raise UnreadableError(file.path, "no line has an id and an instruction")
-    return found
-
-
-def _instruction_of(row: dict[str, object]) -> str:
-    return next((text.strip() for key in _INSTRUCTION_KEYS if isinstance(text := row.get(key), str)), "")
+    return instruction_of(data) if isinstance(data, dict) else ""

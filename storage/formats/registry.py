@@ -4,7 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...judge.errors import ProofdeskError
-from . import attempts, labels, pages, webgen_bench, webgen_labels, webvoyager
+from . import (
+    attempts,
+    browser_use,
+    labels,
+    mind2web,
+    mind2web_labels,
+    pages,
+    playwright,
+    webgen_bench,
+    webgen_labels,
+    webvoyager,
+)
 from .bundles import Options, Runs
 from .labels import Table
 from .source import Entry
@@ -32,6 +43,16 @@ FORMATS = (
     Format("webgen-bench", "WebGen-Bench run", webgen_bench.detect, webgen_bench.read, _OF_RUNS),
     Format("webvoyager", "WebVoyager run", webvoyager.detect, webvoyager.read, _OF_RUNS),
     Format("webgen-labels", "WebGen-Bench annotations", webgen_labels.detect, webgen_labels.read, _OF_LABELS),
+    Format(
+        "mind2web-labels",
+        "Online-Mind2Web verdicts",
+        mind2web_labels.detect,
+        mind2web_labels.read,
+        _OF_LABELS,
+    ),
+    Format("online-mind2web", "Online-Mind2Web run", mind2web.detect, mind2web.read, ("system",)),
+    Format("browser-use", "browser-use history", browser_use.detect, browser_use.read, _OF_RUNS),
+    Format("playwright", "Playwright trace", playwright.detect, playwright.read, _OF_RUNS),
     Format("attempts", "Attempts (JSON Lines)", attempts.detect, attempts.read, ("system",)),
     Format("labels", "Labels table", labels.detect, labels.read, _OF_LABELS),
     Format("pages", "Pages or screenshots", pages.detect, pages.read, _OF_RUNS),

@@ -38,7 +38,7 @@ def read_sheets(file: Entry, is_header: Callable[[Sequence[str]], bool]) -> list
     if data.startswith(b"PK\x03\x04"):
         found = (_below_header(name, iter(rows), is_header) for name, rows in _worksheets(file, data))
         return list(filter(None, found))
-    text = read_text(file, data).rstrip("\x1a").replace("\0", "\ufffd")
+    text = read_text(file, data).rstrip("\x1a").replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     readings = []
     for delimiter in _DELIMITERS:

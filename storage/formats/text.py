@@ -74,13 +74,15 @@ def parse_json(text: str, file: str, *, line: int | None = None) -> Any:
         ) from None
 
 
-def read_objects(entry: Entry, problems: list[Problem]) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_objects(
+    entry: Entry, problems: list[Problem], *, any_depth: bool = False
+) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON Lines file, or of a JSON list, with its line. The rest goes to `problems`."""
     text = re.sub(r"\r\n?", "\n", read_text(entry)).rstrip("\x1a")
     for line, value in _whole_values(text, entry.path) or _line_values(text, entry.path, problems):
         if not isinstance(value, dict):
             problems.append(Problem(entry.path, line, "it is not a JSON object"))
-        elif _depth(value) > MAX_JSON_DEPTH:
+        elif not any_depth and _depth(value) > MAX_JSON_DEPTH:
             problems.append(Problem(entry.path, line, "its JSON is nested too deeply"))
         else:
             yield line, value
@@ -93,6 +95,22 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict | bool) else str(value)
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    """For files whose writers differ by version: what is not an object counts as an empty one."""
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def numbers_in(value: Any, *keys: str) -> tuple[float, ...] | None:
+    """The numbers under these keys of an object, if it has them all."""
+    found = [as_object(value).get(key) for key in keys]
+    numbers = tuple(each for each in found if isinstance(each, int | float) and abs(each) < 1e15)
+    return numbers if len(numbers) == len(keys) else None
 
 
 def _line_values(text: str, file: str, problems: list[Problem]) -> Iterator[tuple[int, Any]]:

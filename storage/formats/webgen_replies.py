@@ -5,10 +5,11 @@ compute_grade.py).
 """
 
 import re
+import unicodedata
 
 from .voyager_trace import split_reply
 
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff*`]")
+_INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff*`]|\x1b\[[\d;]*m")
 _MARKER = re.compile(r"\bANSWER\b[;: ]*|(?i:\b(?:answer|verdict)\s*(?:[;:]|is\b:?))")
 _SHOUTED = re.compile(r"\b(YES|PARTIAL|NO)\b")
 _LEADING = re.compile(r"""[\s\["'(_]*(?:(YES|PARTIAL|NO)\b|(?i:(yes|partial|no))(?= *(?:[^\w ]|\Z)))""")
@@ -22,7 +23,7 @@ _GRADE = re.compile(
 
 def meant_verdict(reply: str) -> str | None:
     """The word that the reply gives as its answer. One that it only mentions does not count."""
-    reply = _INVISIBLE.sub("", reply)
+    reply = _plain(reply)
     action = split_reply(reply)[1]
     text = reply if action is None else action
     markers = list(_MARKER.finditer(text))
@@ -53,7 +54,7 @@ def without_verdicts(text: str) -> str:
 
 def meant_grade(reply: str) -> int | None:
     """The last `Grade: n`, if that is a whole number from 1 to 5."""
-    reply = re.sub(r"(?im)^[# ]*grade *$", "Grade:", _INVISIBLE.sub("", reply))
+    reply = re.sub(r"(?im)^[# ]*grade *$", "Grade:", _plain(reply))
     found = _GRADE.findall(reply)
     if not found:
         return None
@@ -68,6 +69,10 @@ def upstream_grade(reply: str) -> int:
     word = re.search("grade", reply, re.IGNORECASE)
     digit = word and re.search(r"\d", reply[word.end() :])
     return int(digit[0]) if digit else 0
+
+
+def _plain(reply: str) -> str:
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", reply))
 
 
 def _leading(text: str) -> str | None:

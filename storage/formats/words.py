@@ -15,7 +15,8 @@ def describe(action: Action, target: str | None = None) -> str:
     text = action.text or ""
     match action.kind:
         case "click":
-            return f"Click {target or 'the page'}"
+            verb = {"double": "Double-click", "right": "Right-click"}.get(text, "Click")
+            return f"{verb} {target or 'the page'}"
         case "hover":
             return f"Hover over {target or 'the page'}"
         case "type":

@@ -85,6 +85,19 @@ def test_a_workbook_with_one_column_per_rater(project, tmp_path):
     assert questions(project)["outcome"].labels == (2, 3, 4, 5)
 
 
+def test_typed_keywords_and_a_sheets_own_rows_and_columns_do_not_become_labels(project, table):
+    rows = [
+        "item,question,task,a",
+        "1,Outcome,Buy,Yes.",
+        "2,outcome.,Buy,ＮＯ",
+        "3,n,Buy,4.00E+00",
+        "Total,n,,4",
+    ]
+    assert [each.line for each in report_of(project, table("\n".join(rows))).problems] == [5]
+    assert [answers(project, name) for name in "123"] == [{"a": "YES"}, {"a": "NO"}, {"a": 4}]
+    assert set(questions(project)) == {"outcome", "n"}
+
+
 def test_text_in_another_script_needs_its_encoding_named(project, table):
     file = table("item,rater,value\n登录页面,评测员,YES\n".encode("gbk"))
     with pytest.raises(ProofdeskError, match=r"line 2: it is not UTF-8.*--encoding"):

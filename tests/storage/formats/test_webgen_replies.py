@@ -44,6 +44,7 @@ def test_both_readings_of_a_verdict(reply, upstream, meant):
         ("Grade (1-5): 4", 1, 4),
         ("Score: 4", 0, None),
         ("### Grade\n[5]", 5, 5),
+        ("\x1b[32mGrade\xa0：4\x1b[0m", 4, 4),
         ("Grade: 10", 1, None),
         ("Grade: 3.5", 3, None),
         ("Grade: 4/10", 4, None),
