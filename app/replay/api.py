@@ -11,7 +11,7 @@ class ReplayApi(Capability):
     def capture_pages(
         self, *, workers: int | None = None, progress: Progress = no_progress
     ) -> dict[str, Any]:
-        """Capture every page that has no capture yet. `pages` lists what went wrong with each, if anything."""
+        """Capture every page that has no capture yet. `pages` lists what went wrong with each."""
         from .survey import capture_project
 
         found = capture_project(self._store, workers=workers, progress=progress)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ..actions import Action
-from .canvas import BoxCanvas
+from .element_canvas import ElementCanvas, Kin
 
 _DIRECTIONS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _NUDGES = (
@@ -12,10 +12,49 @@ _NUDGES = (
     ("Ctrl+", 1, True, "Resize the box"),
     ("Ctrl+Shift+", 10, True, "Resize it by 10 px"),
 )
-HINT = "B adds · arrows move · 1–9 label · Del · Esc"
+_WALKS: tuple[tuple[Kin, str, str], ...] = (
+    ("parent", "Up", "Alt+Up"),
+    ("child", "Down", "Alt+Down"),
+    ("previous sibling", "Left", "Alt+Shift+Left"),
+    ("next sibling", "Right", "Alt+Shift+Right"),
+)
 
 
-def box_actions(canvas: BoxCanvas) -> list[Action]:
+def box_actions(canvas: ElementCanvas) -> list[Action]:
+    return [*_element_actions(canvas), *_plain_actions(canvas)]
+
+
+def _element_actions(canvas: ElementCanvas) -> list[Action]:
+    def aiming() -> bool:
+        return (
+            canvas.window().focusWidget() is canvas and canvas.aimed is not None and canvas.selected is None
+        )
+
+    def tied() -> bool:
+        return canvas.window().focusWidget() is canvas and canvas.selected_element() is not None
+
+    return [
+        Action("element.box", "Box the highlighted element", canvas.box_aimed, "B", aiming),
+        *(
+            Action(
+                f"element.{key}", f"Highlight its {kin}", partial(canvas.walk, kin), key, aiming, repeats=True
+            )
+            for kin, key, _ in _WALKS
+        ),
+        *(
+            Action(
+                f"element.box.{arrow}",
+                f"Move the box to its element's {kin}",
+                partial(canvas.walk, kin),
+                key,
+                tied,
+            )
+            for kin, arrow, key in _WALKS
+        ),
+    ]
+
+
+def _plain_actions(canvas: ElementCanvas) -> list[Action]:
     def editing() -> bool:
         return canvas.window().focusWidget() is canvas
 
@@ -34,8 +73,12 @@ def box_actions(canvas: BoxCanvas) -> list[Action]:
             lambda: editing() and canvas.is_editable,
             listed=False,
         ),
-        Action("box.next", "Select the next box", partial(canvas.select_next, 1), "Tab", editing),
-        Action("box.previous", "", partial(canvas.select_next, -1), "Shift+Backtab", editing, listed=False),
+        Action(
+            "box.next", "Next box, then each element", partial(canvas.tab, 1), "Tab", editing, repeats=True
+        ),
+        Action(
+            "box.previous", "", partial(canvas.tab, -1), "Shift+Backtab", editing, repeats=True, listed=False
+        ),
         Action("box.delete", "Delete the box", canvas.delete_selected, "Del", selected),
         Action("box.erase", "", canvas.delete_selected, "Backspace", selected, listed=False),
         *(

@@ -1,11 +1,13 @@
 """A picture on which boxes are drawn, moved, resized and labelled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from ...app.replay.anchors import ELEMENT
 from ...judge.geometry import Box, Rect
 from ...judge.pages import Action
 from ..theme.tokens import GRID, colours
@@ -35,6 +37,8 @@ class BoxCanvas(PictureView):
         """None while boxes cannot be edited."""
         self.image_id: str | None = None
         self.turn: int | None = None
+        self.stamp: Mapping[str, Any] = {}
+        """Keys that each new box gets, to say how its picture was made."""
         self._label = ""
         self._overlays: Sequence[Overlay] = ()
         self._target: Action | None = None
@@ -96,11 +100,10 @@ class BoxCanvas(PictureView):
             self.select(index := shown[place % len(shown)])
             self.bring_into_view(self.boxes[index].rect)
 
-    def add(self, rect: Rect) -> None:
+    def add(self, rect: Rect, anchor: Mapping[str, Any] | None = None) -> None:
         turn = {} if self.turn is None else {"turn": self.turn}
-        self._commit(
-            [*self.boxes, Box(rect, self._label, self.image_id, extra=turn)], len(self.boxes), "new box"
-        )
+        box = Box(rect, self._label, self.image_id, extra={**turn, **self.stamp, **(anchor or {})})
+        self._commit([*self.boxes, box], len(self.boxes), "new box")
 
     def add_in_middle(self) -> None:
         middle = self.to_image(QRectF(self.viewport().rect()).center()).toPoint()
@@ -175,7 +178,7 @@ class BoxCanvas(PictureView):
         elif min(rect.w, rect.h) >= 1 and max(rect.w, rect.h) * self.zoom >= _LEAST_DRAG:
             self.add(rect)
         else:
-            self.clearFocus()
+            self._click(event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # every key is an action
@@ -193,9 +196,8 @@ class BoxCanvas(PictureView):
             self.keyboard_changed.emit(False)
 
     def paint_marks(self, painter: QPainter) -> None:
-        if target := self._target:
-            rect = self.rect_to_view(target.rect) if target.rect else None
-            marks.paint_target(painter, rect, self.to_view(QPointF(*target.point)) if target.point else None)
+        if self._target:
+            self._paint_target(painter, self._target)
         for overlay in self._overlays:
             if self.belongs(box := overlay.box):
                 area = self.rect_to_view(box.rect)
@@ -205,6 +207,20 @@ class BoxCanvas(PictureView):
             painter.setPen(QPen(QColor(colours().accent), 4))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(self.viewport().rect())
+
+    def _click(self, point: QPointF) -> None:
+        """A press and release outside every box, with no drag between them."""
+        self.clearFocus()
+
+    def _paint_target(self, painter: QPainter, target: Action) -> None:
+        rect = self.rect_to_view(target.rect) if target.rect else None
+        point = self.to_view(QPointF(*target.point)) if target.point else None
+        marks.paint_target(painter, rect, point)
+        if target.scroll_px:
+            whole = self.rect_to_view(self.bounds) & QRectF(self.viewport().rect())
+            marks.paint_scroll(
+                painter, (rect or whole).center() if point is None else point, target.scroll_px
+            )
 
     def _paint_boxes(self, painter: QPainter) -> None:
         dragged = self._drag and self._drag.rect_at(self.to_image(self._pointer), self.bounds)
@@ -238,10 +254,22 @@ class BoxCanvas(PictureView):
         )
         self.scroll_by(QPoint(round(beyond.x() / 2), round(beyond.y() / 2)))
 
-    def _replace_selected(self, what: str, *, rect: Rect | None = None, label: str | None = None) -> None:
+    def _replace_selected(
+        self,
+        what: str,
+        *,
+        rect: Rect | None = None,
+        label: str | None = None,
+        anchor: Mapping[str, Any] | None = None,
+    ) -> None:
+        """A box that is moved or resized by hand no longer stands for its element."""
         if (index := self.selected) is not None:
             old = self.boxes[index]
-            new = replace(old, rect=rect or old.rect, label=old.label if label is None else label)
+            kept = {
+                key: value for key, value in old.extra.items() if key != ELEMENT or rect in (None, old.rect)
+            }
+            label = old.label if label is None else label
+            new = replace(old, rect=rect or old.rect, label=label, extra=kept | dict(anchor or {}))
             if new != old:
                 self._commit([*self.boxes[:index], new, *self.boxes[index + 1 :]], index, what)
 

@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QImage
 
+from ...app.capturing.stored import capture_site
+from ...app.replay.script import site_at
+from ...app.replay.sides import WIDTHS
 from ...judge.errors import ProofdeskError
 from ...judge.evidence import Evidence
 from ...judge.facts import START_FAILED
+from ...judge.geometry import Box
+from ...judge.pages import Viewport
 from ..desk import Desk
 
 
@@ -18,6 +23,8 @@ class Frame:
     image_id: str | None = None
     message: str = ""
     """Why the image is null."""
+    width: Viewport | None = None
+    """The window that the page was captured in, unless it is the attempt's own."""
 
 
 def first_turn(evidence: Evidence) -> int:
@@ -25,10 +32,13 @@ def first_turn(evidence: Evidence) -> int:
     return len(evidence.turns) - 1 if evidence.item.turn_id else 0
 
 
-def site_at(evidence: Evidence, turn: int | None) -> str | None:
-    """The page as it was after `turn`."""
-    written = () if turn is None else evidence.turns[: turn + 1]
-    return next((each.site_id for each in reversed(written) if each.site_id), evidence.site_id)
+def place_of(box: Box, evidence: Evidence) -> tuple[int | None, Viewport | None]:
+    """The turn that a box is on; or None, and the width of the whole page that it is on."""
+    on = [n for n, turn in enumerate(evidence.turns) if box.image in (None, turn.screenshot_id)]
+    if (turn := box.extra.get("turn", on[0] if on else None)) in range(len(evidence.turns)):
+        return int(turn), None
+    size = box.extra.get("viewport")
+    return None, next((each for each in WIDTHS.values() if size == [each.width_px, each.height_px]), None)
 
 
 def needs_capture(evidence: Evidence, turn: int | None) -> bool:
@@ -44,21 +54,19 @@ def opening_frame(desk: Desk, evidence: Evidence) -> Frame | None:
     return None if needs_capture(evidence, turn) else load_frame(desk, evidence, turn)
 
 
-def load_frame(desk: Desk, evidence: Evidence, turn: int | None) -> Frame:
+def load_frame(desk: Desk, evidence: Evidence, turn: int | None, width: Viewport | None = None) -> Frame:
     try:
-        image_id = _image_id(desk, evidence, turn)
+        image_id = _image_id(desk, evidence, turn, width or evidence.viewport)
         if image_id is None:
             return Frame(turn, QImage(), message=_why_none(evidence, turn))
-        return Frame(turn, desk.pictures.full(image_id), image_id)
+        return Frame(turn, desk.pictures.full(image_id), image_id, width=width)
     except ProofdeskError as error:
         return Frame(turn, QImage(), message=str(error))
 
 
-def _image_id(desk: Desk, evidence: Evidence, turn: int | None) -> str | None:
+def _image_id(desk: Desk, evidence: Evidence, turn: int | None, viewport: Viewport) -> str | None:
     if needs_capture(evidence, turn) and (site_id := site_at(evidence, turn)):
-        from ...app.capturing.stored import capture_site
-
-        return capture_site(desk.store, desk.captures, site_id, evidence.viewport).image_id
+        return capture_site(desk.store, desk.captures, site_id, viewport).image_id
     return None if turn is None else evidence.turns[turn].screenshot_id
 
 

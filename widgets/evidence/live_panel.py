@@ -1,78 +1,80 @@
-"""The running page, with a border that shows when it has the keyboard and a line on what it was refused."""
+"""The live page, under its status line and beside its source changes."""
 
-from functools import partial
+from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
-from ...app.capturing.stored import playable_site
-from ...judge.pages import Viewport
+from ...app.replay.rehearsal import Rehearsals
+from ...app.replay.traces import Trace
 from ...render.live import LivePage
-from ..bridge import Latest
-from ..controls import ElidedLabel, column, tooltip
+from ..actions import Action
+from ..controls import column
 from ..desk import Desk
-from ..theme.tokens import GRID, colours
-
-_REMARKS_KEPT = 50
+from .live_bar import LiveBar
+from .live_stage import LiveStage
+from .source_view import SourceView
+from .takeover import Place, Takeover
 
 
 class LivePanel(QWidget):
     keyboard_changed = Signal(bool)
     left = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, rehearsals: Rehearsals, actions: Mapping[str, Action]) -> None:
         super().__init__()
-        self._desk = desk
-        self._loading = Latest(desk.bridge, self)
-        self._site_id: str | None = None
-        self._remarks: list[str] = []
-        self._remark = ElidedLabel()
-        self.page = LivePage()
-        self.page.leave_requested.connect(self.left)
-        self.page.keyboard_changed.connect(self.keyboard_changed)
-        self.page.keyboard_changed.connect(self.update)
-        self.page.notice.connect(self._note)
-        self.page.blocked.connect(lambda url: self._note(f"Blocked a request to {url}"))
-        self.page.console_error.connect(lambda text: self._note(f"Console error: {text}"))
-        layout = column(self.page, self._remark, gap=GRID // 2, margin=GRID)
-        layout.setStretch(0, 1)
+        self._settings = desk.settings
+        self.bar = LiveBar(desk.keymap, actions)
+        self.stage = LiveStage(desk)
+        self.source = SourceView(desk)
+        self.takeover = Takeover(desk.bridge, rehearsals, self.stage)
+        halves = QSplitter(childrenCollapsible=False, handleWidth=3)
+        halves.addWidget(self.stage)
+        halves.addWidget(self.source)
+        halves.setSizes([6000, 4000])
+        self.source.hide()
+        layout = column(self.bar, halves, gap=0)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_site(self, site_id: str, viewport: Viewport) -> None:
-        """A page that is running already is left as it is."""
-        if site_id == self._site_id:
-            return
-        self.clear()
-        self._site_id = site_id
-        read = partial(playable_site, self._desk.store, site_id)
-        self._loading.read(read, lambda site: self.page.show_site(site, viewport), self._note)
+        deck = self.stage.deck
+        deck.leave_requested.connect(self.left)
+        deck.keyboard_changed.connect(self.keyboard_changed)
+        deck.keyboard_changed.connect(self.bar.show_keyboard)
+        self.stage.issues_changed.connect(lambda: self.bar.show_issues(self.stage.issues.summary()))
+        self.takeover.said.connect(self.bar.say)
+        self.takeover.traced.connect(lambda trace: self.bar.show_steps(len(trace.actions) - trace.inherited))
 
-    def reset(self) -> None:
-        self._forget_remarks()
-        self.page.reset()
+    @property
+    def page(self) -> LivePage:
+        return self.stage.deck.current
+
+    def show_place(self, place: Place, trace: Trace | None = None) -> None:
+        """A page that is there already is left as the person has it."""
+        if trace:
+            self.takeover.play(place, trace)
+        elif place != self.takeover.place:
+            self.takeover.go_to(place)
+        elif place.turn is not None:
+            self.takeover.turn_reached.emit(self.takeover.turn)
+        self.bar.offer_rerun(bool(place.turn))
+        self._show_source()
+
+    def run_again(self) -> None:
+        if place := self.takeover.place:
+            self.takeover.go_to(place)
+
+    def toggle_source(self) -> None:
+        self._settings.setValue("source", not self._settings.value("source", True, bool))
+        self._show_source()
 
     def clear(self) -> None:
-        self._loading.drop()
-        self._site_id = None
-        self._forget_remarks()
-        self.page.clear()
+        self.takeover.stop()
+        self.bar.show_steps(0)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours().surround))
-            if self.page.has_keyboard():
-                painter.setPen(QPen(QColor(colours().accent), 4))
-                painter.drawRect(self.rect())
-
-    def _note(self, text: str) -> None:
-        if text not in self._remarks and len(self._remarks) < _REMARKS_KEPT:
-            self._remarks.append(text)
-            more = len(self._remarks) - 1
-            self._remark.setText(f"{text} (and {more} more)" if more else text)
-            self._remark.setToolTip(tooltip("\n".join(self._remarks)))
-
-    def _forget_remarks(self) -> None:
-        self._remarks = []
-        self._remark.clear()
-        self._remark.setToolTip("")
+    def _show_source(self) -> None:
+        place = self.takeover.place
+        is_written = place and place.turn is not None and place.evidence.turns[place.turn].site_id
+        self.source.setVisible(bool(is_written and self._settings.value("source", True, bool)))
+        if place and place.turn is not None and not self.source.isHidden():
+            self.source.show_turn(place.evidence, place.turn)

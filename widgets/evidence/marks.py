@@ -1,5 +1,6 @@
 """Drawing boxes and action targets. Rectangles here are in screen points."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -46,7 +47,7 @@ def paint_box(
         painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
         painter.drawRect(rect)
         if caption:
-            _paint_caption(painter, rect, colour, caption, below=dashed)
+            paint_caption(painter, rect, colour, caption, below=dashed)
     painter.restore()
 
 
@@ -75,7 +76,36 @@ def paint_target(painter: QPainter, rect: QRectF | None, point: QPointF | None) 
         painter.drawEllipse(point, 9, 9)
 
 
-def _paint_caption(painter: QPainter, rect: QRectF, colour: str, caption: str, *, below: bool) -> None:
+def paint_scroll(painter: QPainter, start: QPointF, distance_px: tuple[float, float]) -> None:
+    """An arrow the way that the page was scrolled, with how far."""
+    if not (length := math.hypot(*distance_px)):
+        return
+    along = QPointF(*distance_px) / length
+    across, tip = QPointF(along.y(), -along.x()), start + along * 56
+    barbs = [tip - along * 12 + across * 10, tip, tip - along * 12 - across * 10]
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for colour, width in ((_WHITE, 7), (QColor(LIGHT.accent), 4)):
+        painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        painter.drawLine(start, tip)
+        painter.drawPolyline(barbs)
+    beside = QRectF(start + QPointF(18, -6), start + QPointF(19, -5))
+    paint_caption(painter, beside, LIGHT.accent, f"{length:,.0f} px", below=False)
+
+
+def paint_element(painter: QPainter, rect: QRectF, name: str) -> None:
+    """The element that a click would box: a wash, as in a browser's inspector."""
+    rect = rect & QRectF(painter.viewport()).adjusted(-64, -64, 64, 64)
+    wash = QColor(LIGHT.accent)
+    wash.setAlpha(55)
+    painter.setBrush(wash)
+    for pen in (QPen(_WHITE, 3), QPen(QColor(LIGHT.accent), 1)):
+        painter.setPen(pen)
+        painter.drawRect(rect)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+    paint_caption(painter, rect, LIGHT.accent, name, below=False)
+
+
+def paint_caption(painter: QPainter, rect: QRectF, colour: str, caption: str, *, below: bool) -> None:
     font = painter.font()
     font.setPixelSize(TEXT_SMALL)
     font.setWeight(QFont.Weight.DemiBold)

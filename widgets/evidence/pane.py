@@ -1,89 +1,133 @@
-"""One item's evidence: its recorded turns, its page as a picture, and its page running."""
+"""One item's evidence: switches between its recording, its whole page, the page running, and a comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from ...app.replay.rehearsal import Rehearsals
+from ...app.replay.script import site_at
+from ...app.replay.traces import Trace
+from ...judge.errors import ProofdeskError
 from ...judge.evidence import Evidence
 from ...judge.geometry import Box
+from ...judge.pages import Viewport
 from ..actions import Action, grouped
-from ..bridge import Latest
-from ..controls import ElidedLabel, button, column, frame, row
+from ..compare.panel import ComparePanel
+from ..compare.stage import View
+from ..controls import column
 from ..desk import Desk
-from ..key_button import KeyButton
-from ..theme.tokens import GRID
+from ..pairwise.view import PairView
+from ..sites.tools import SiteTools
 from . import frames
-from .box_actions import HINT, box_actions
-from .canvas import BoxCanvas
+from .box_actions import box_actions
+from .element_canvas import ElementCanvas
 from .frames import Frame
 from .live_panel import LivePanel
+from .live_stage import Source
+from .mode_bar import ModeBar
+from .pane_actions import live_actions, menu_sections, view_actions
+from .picture_view import PictureView
+from .takeover import Place
 from .turn_bar import TurnBar
+from .viewer import FrameViewer
 
-Mode = Literal["recorded", "page", "live"]
-_ZOOM_STEP = 1.25
+Mode = Literal["recorded", "page", "live", "compare", "pair"]
 
 
 class EvidencePane(QWidget):
-    """`heading` goes at the left of its top bar."""
+    """`heading` goes at the left of its top bar. The live page and the comparison are made on first use."""
 
     released = Signal()
     """The canvas or the live page gave up the keyboard."""
     keyboard_changed = Signal(bool)
+    traced = Signal(list)
+    """All that the person has done in the live page, as JSON for `play_trace`; empty if they discard it."""
 
     def __init__(self, desk: Desk, heading: QWidget | None = None) -> None:
         super().__init__()
         self._desk = desk
-        self._quick, self._slow = Latest(desk.bridge, self), Latest(desk.bridge, self, slow=True)
+        self._rehearsals = Rehearsals(desk.store, desk.captures)
         self.evidence: Evidence | None = None
         self.mode: Mode = "recorded"
         self.turn = 0
-        self.canvas = BoxCanvas()
+        self.page_width: Viewport | None = None
+        """None for the attempt's own."""
+        self.canvas = ElementCanvas()
         self.turn_bar = TurnBar(desk)
         self.live: LivePanel | None = None
+        self.compare: ComparePanel | None = None
+        self.pair: PairView | None = None
+        self.sites = SiteTools(desk, self)
+        self._viewer = FrameViewer(desk, self._rehearsals, self.canvas)
         self._stage = QStackedWidget()
         self._stage.addWidget(self.canvas)
-        self._hint = ElidedLabel(role="small")
-        self._zoom = button("100%", self._toggle_zoom, role="quiet")
-        self._zoom.setAccessibleName("Fit, or actual size")
-        self._actions = self._make_actions()
-        self._buttons = {
-            "recorded": self._button("Recorded", "view.recorded"),
-            "page": self._button("Full page", "view.page"),
-            "live": self._button("Live", "view.live"),
-            "reset": self._button("Reset", "live.reset"),
-        }
-        top = row(
-            heading or QWidget(), self._hint, self._zoom, *self._buttons.values(), gap=GRID // 2, margin=GRID
+        self._looking, self._running = view_actions(self), live_actions(self)
+        self._actions = {action.id: action for action in (*self._looking, *self._running)}
+        self._bar = ModeBar(
+            heading or QWidget(), desk.keymap, self._actions, partial(menu_sections, self, self._actions)
         )
-        top.setStretch(0, 1)
-        layout = column(frame("top-bar", top), self._stage, self.turn_bar, gap=0)
+        layout = column(self._bar, self._stage, self.turn_bar, gap=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.turn_bar.wanted.connect(self._go_to_turn)
-        self.canvas.moved.connect(lambda: self._zoom.setText(f"{self.canvas.zoom:.0%}"))
-        self.canvas.keyboard_changed.connect(partial(self._on_keyboard, HINT))
+        self._viewer.turn_shown.connect(self.turn_bar.show_turn)
+        self.canvas.moved.connect(self._show_zoom)
+        self.canvas.keyboard_changed.connect(self._on_keyboard)
+        self.sites.changed.connect(self._reload_site)
 
     def action_list(self) -> list[Action]:
-        looking = (*self.turn_bar.action_list(), *self._actions.values())
-        return [*grouped("Boxes", box_actions(self.canvas)), *grouped("Evidence", looking)]
+        if self.pair and self.mode == "pair":
+            return grouped("Evidence", self.pair.action_list())
+        comparing = self.compare.action_list() if self.compare and self.mode == "compare" else ()
+        return [
+            *grouped("Boxes", box_actions(self.canvas)),
+            *grouped("Comparing", comparing),
+            *grouped("Evidence", (*self.turn_bar.action_list(), *self._looking)),
+            *grouped("The live page", (*self._running, *self.sites.action_list())),
+        ]
 
     @property
     def page_has_keyboard(self) -> bool:
-        return self.live is not None and self.live.page.has_keyboard()
+        return bool(
+            (self.live and self.live.page.has_keyboard()) or (self.pair and self.pair.page_has_keyboard)
+        )
 
     def show_evidence(self, evidence: Evidence, opening: Frame | None = None) -> None:
         """With `opening`, from `frames.opening_frame`, the picture appears together with everything else."""
-        self.evidence, self.turn = evidence, frames.first_turn(evidence)
-        if self.live:
-            self.live.clear()  # every item starts from clean storage
+        self.rest()  # every item starts from clean storage
+        if evidence.item.rival_id:
+            return self._show_pair(evidence)
+        self.evidence, self.turn, self.page_width = evidence, frames.first_turn(evidence), None
+        self.sites.attempt_id = evidence.item.attempt_id
         self.turn_bar.set_turns(evidence.turns, start=self.turn)
         self.canvas.set_overlays(())
-        self._show_frame(Frame(self.turn if evidence.turns else None, QImage()), keep_place=False)
-        self._set_mode("recorded" if evidence.turns or not evidence.site_id else "live", opening)
+        self._viewer.show(evidence, Frame(self.turn if evidence.turns else None, QImage()))
+        self.set_mode("live" if self.can_run() and not evidence.turns else "recorded", opening)
+
+    def preload(self, evidence: Evidence) -> None:
+        """Have this item's page running, unseen, if that is what it will open on."""
+        opens_live = evidence.site_id and not evidence.turns and not evidence.item.rival_id
+        if opens_live and not self.sites.url_of(evidence.item.attempt_id):
+            self.live_panel().stage.preload(Source(evidence.site_id, evidence.viewport))
+
+    def play_trace(self, steps: Sequence[Mapping[str, Any]]) -> None:
+        """Repeat in the live page what `traced` once gave for this item."""
+        if self.evidence is None or not self.can_run():
+            return self._desk.told.emit("This item has no page to repeat the steps in.")
+        try:
+            trace = Trace.from_json(steps)
+        except ProofdeskError as error:
+            return self._desk.bridge.failed.emit(str(error))
+        self.turn_bar.pause()
+        if trace.turn is not None and trace.turn in range(len(self.evidence.turns)):
+            self.turn = trace.turn
+        self.page_width = None if trace.viewport == self.evidence.viewport else trace.viewport
+        self._enter("live")
+        self._show_live(self.evidence, trace)
 
     def set_boxes(self, boxes: Sequence[Box], labels: Sequence[str] | None) -> None:
         """The boxes being edited; with None for `labels` they are only shown."""
@@ -92,197 +136,166 @@ class EvidencePane(QWidget):
             {box.extra["turn"] for box in boxes if isinstance(box.extra.get("turn"), int)}
         )
 
-    def show_box(self, index: int) -> None:
-        """Go to the picture that this box is on, and select it."""
-        box = self.canvas.boxes[index]
-        if self.evidence and (self.mode == "live" or not self.canvas.belongs(box)):
-            on = [n for n, turn in enumerate(self.evidence.turns) if box.image in (None, turn.screenshot_id)]
-            turn = box.extra.get("turn", on[0] if on else None)
-            self.canvas.selected = index
-            if turn in range(len(self.evidence.turns)):
-                self._set_mode("recorded")
+    def go_to_box(self, box: Box) -> None:
+        """Go to the picture that any box is on, and bring it into view."""
+        if self.evidence and (self.mode in ("live", "compare") or not self.canvas.belongs(box)):
+            turn, self.page_width = frames.place_of(box, self.evidence)
+            if turn is not None:
+                self.set_mode("recorded")
                 self.turn_bar.go_to(turn)
             elif self.evidence.site_id:
-                self._set_mode("page")
+                self.set_mode("page")
+        self._viewer.seek(box)
+
+    def show_box(self, index: int) -> None:
+        """Go to one of the boxes being edited, and select it."""
+        self.go_to_box(box := self.canvas.boxes[index])
         self.canvas.setFocus()
-        self.canvas.select(index)
-        self.canvas.bring_into_view(box.rect)
+        self._viewer.seek(box, select=index)
+
+    def begin_boxes(self) -> None:
+        if self.evidence and self.mode in ("live", "compare"):
+            self.set_mode("recorded" if self.evidence.turns and not self.page_width else "page")
+        self.turn_bar.pause()
+        self.canvas.setFocus()
+
+    def set_mode(self, mode: Mode, opening: Frame | None = None) -> None:
+        if (evidence := self.evidence) is None or evidence.item.rival_id:
+            return
+        self._enter(mode)
+        if mode == "live":
+            self._show_live(evidence)
+        elif mode == "compare":
+            self._compare_panel().show_item(evidence, self._turn_or_none(), self.page_width)
+        elif opening:
+            self._viewer.show(evidence, opening)
+        else:
+            self._viewer.load(
+                evidence, self._turn_or_none() if mode == "recorded" else None, width=self.page_width
+            )
+
+    def compare_with(self, against: str | None, view: View) -> None:
+        """`against` is the key of a `Side`; None picks the likeliest."""
+        self.turn_bar.pause()
+        self._compare_panel().prefer(against, view, finished=self.mode == "page")
+        self.set_mode("compare")
+
+    def set_width(self, width: Viewport | None) -> None:
+        if self.evidence:
+            self.page_width = None if width == self.evidence.viewport else width
+            still: Mode = "page" if self.evidence.site_id else "live"
+            self.set_mode(still if self.mode == "recorded" else self.mode)
+
+    def can_run(self) -> bool:
+        return (
+            self.evidence is not None
+            and not self.evidence.item.rival_id
+            and bool(self.evidence.site_id or self.sites.url)
+        )
+
+    def picture_view(self) -> PictureView:
+        return self.compare.picture_view() if self.compare and self.mode == "compare" else self.canvas
+
+    def live_panel(self) -> LivePanel:
+        if self.live is None:
+            self.live = LivePanel(self._desk, self._rehearsals, self._actions)
+            self.live.left.connect(self.released)
+            self.live.keyboard_changed.connect(self._on_keyboard)
+            self.live.takeover.turn_reached.connect(self._on_live_turn)
+            self.live.takeover.traced.connect(lambda trace: self.traced.emit(trace.to_json()))
+            self._stage.addWidget(self.live)
+        return self.live
 
     def rest(self) -> None:
         """Stop whatever is playing or running."""
         self.turn_bar.pause()
         if self.live:
             self.live.clear()
+        if self.compare:
+            self.compare.clear()
+        if self.pair:
+            self.pair.rest()
 
     def shutdown(self) -> None:
         if self.live:
-            self.live.page.shutdown()
+            self.live.stage.shutdown()
+        if self.pair:
+            self.pair.shutdown()
+        self.sites.shutdown()
 
-    def _make_actions(self) -> dict[str, Action]:
-        canvas = self.canvas
-
-        def has_site() -> object:
-            return self.evidence and self.evidence.site_id
-
-        def is_picture() -> bool:
-            return self.mode != "live"
-
-        actions = (
-            Action(
-                "box.begin", "Draw or edit boxes", self.begin_boxes, "B", lambda: canvas.labels is not None
-            ),
-            Action(
-                "view.recorded",
-                "Show the recording",
-                partial(self._set_mode, "recorded"),
-                "V",
-                self._has_recording,
-            ),
-            Action(
-                "view.page",
-                "Show the whole page as a picture",
-                partial(self._set_mode, "page"),
-                "E",
-                has_site,
-            ),
-            Action("view.live", "Use the live page (F6 leaves it)", self._use_live, "L", has_site),
-            Action(
-                "live.reset", "Reset the page and its storage", self._reset, "R", lambda: self.mode == "live"
-            ),
-            Action("zoom.in", "Zoom in", partial(canvas.zoom_by, _ZOOM_STEP), "+", is_picture, repeats=True),
-            Action(
-                "zoom.in2",
-                "",
-                partial(canvas.zoom_by, _ZOOM_STEP),
-                "=",
-                is_picture,
-                repeats=True,
-                listed=False,
-            ),
-            Action(
-                "zoom.out", "Zoom out", partial(canvas.zoom_by, 1 / _ZOOM_STEP), "-", is_picture, repeats=True
-            ),
-            Action("zoom.fit", "Fit, or actual size", self._toggle_zoom, "Ctrl+0", is_picture),
-            Action(
-                "scroll.down",
-                "Scroll down",
-                partial(canvas.scroll_pages, 1),
-                "PgDown",
-                is_picture,
-                repeats=True,
-            ),
-            Action(
-                "scroll.up", "Scroll up", partial(canvas.scroll_pages, -1), "PgUp", is_picture, repeats=True
-            ),
-        )
-        return {action.id: action for action in actions}
-
-    def _button(self, text: str, action_id: str) -> KeyButton:
-        action = self._actions[action_id]
-        made = KeyButton(text, self._desk.keymap.hint(action), action.run, look="quiet")
-        made.setMinimumWidth(made.sizeHint().width())
-        return made
-
-    def _has_recording(self) -> bool:
-        return self.evidence is not None and (bool(self.evidence.turns) or not self.evidence.site_id)
-
-    def _set_mode(self, mode: Mode, opening: Frame | None = None) -> None:
-        if (evidence := self.evidence) is None:
-            return
+    def _enter(self, mode: Mode) -> None:
         self.mode = mode
-        shown = {"recorded": self._has_recording(), "reset": mode == "live"}
-        for name, made in self._buttons.items():
-            made.setVisible(shown.get(name, evidence.site_id is not None))
-            made.setChecked(name == mode)
-        self._zoom.setVisible(mode != "live")
-        if mode == "live":
-            return self._show_live(evidence)
-        if self.page_has_keyboard:
+        if mode == "recorded":
+            self.page_width = None
+        if (self.page_has_keyboard and mode != "live") or (
+            self.canvas.hasFocus() and mode in ("live", "compare")
+        ):
             self.released.emit()
-        self._stage.setCurrentWidget(self.canvas)
-        if opening:
-            self._show_frame(opening, keep_place=False)
-        else:
-            self._load(
-                evidence, self.turn if mode == "recorded" and evidence.turns else None, keep_place=False
-            )
+        self._viewer.drop()
+        self._bar.show_mode(mode, self.page_width)
+        panel = self.live_panel() if mode == "live" else self._compare_panel() if mode == "compare" else None
+        self._stage.setCurrentWidget(panel or self.canvas)
+        if panel and self._turn_or_none() is not None:
+            self.turn_bar.show_turn(self.turn)
+
+    def _show_live(self, evidence: Evidence, trace: Trace | None = None) -> None:
+        turn = self._turn_or_none()
+        source = Source(site_at(evidence, turn), self.page_width or evidence.viewport, self.sites.url)
+        self.live_panel().show_place(Place(evidence, turn, source), trace)
+
+    def _show_pair(self, evidence: Evidence) -> None:
+        if self.pair is None:
+            self.pair = PairView(self._desk)
+            self.pair.released.connect(self.released)
+            self._stage.addWidget(self.pair)
+        self.evidence, self.mode, self.sites.attempt_id = evidence, "pair", None
+        self._viewer.drop()
+        self.turn_bar.set_turns((), start=0)
+        self._bar.show_instead(self.pair.controls)
+        self._stage.setCurrentWidget(self.pair)
+        self.pair.show_evidence(evidence)
+
+    def _compare_panel(self) -> ComparePanel:
+        if self.compare is None:
+            self.compare = ComparePanel(self._desk, self._rehearsals)
+            self.compare.moved.connect(self._show_zoom)
+            self._stage.addWidget(self.compare)
+        return self.compare
 
     def _go_to_turn(self, turn: int) -> None:
         if (evidence := self.evidence) is None:
             return
         self.turn = turn
         if self.mode == "recorded":
-            self._load(evidence, turn, keep_place=True)
+            self._viewer.load(evidence, turn, keep_place=True)
+        elif self.mode == "compare":
+            self._compare_panel().follow_turns()
+            self.set_mode("compare")
         else:
-            self._set_mode("live" if self.mode == "live" and evidence.turns[turn].site_id else "recorded")
+            is_version = any(each.site_id for each in evidence.turns[max(0, turn - 1) : turn + 1])
+            self.set_mode("live" if self.mode == "live" and is_version else "recorded")
 
-    def _load(self, evidence: Evidence, turn: int | None, *, keep_place: bool) -> None:
-        load, show = (
-            partial(frames.load_frame, self._desk, evidence, turn),
-            partial(self._show_frame, keep_place=keep_place),
-        )
-        if frames.needs_capture(evidence, turn):
-            show(Frame(turn, QImage(), message="Capturing the page…"))
-            self._slow.read(load, show)
+    def _turn_or_none(self) -> int | None:
+        return self.turn if self.evidence and self.evidence.turns else None
+
+    def _reload_site(self) -> None:
+        """The page has new files, or is served from somewhere else."""
+        if self.live:
+            self.live.stage.forget_preloaded()
+            self.live.takeover.stop()
+        if self.mode == "live" or self.sites.url:
+            self.set_mode("live" if self.can_run() else "recorded")
         else:
-            self._slow.drop()
-            self._quick.read(load, show)
+            self.set_mode(self.mode)
 
-    def _show_frame(self, shown: Frame, *, keep_place: bool) -> None:
-        """The only way that a picture gets on screen: with its own turn's words, target and boxes."""
-        self._quick.drop()
-        self._slow.drop()
-        turn = self.evidence.turns[shown.turn] if self.evidence and shown.turn is not None else None
-        target = turn.action if turn and turn.screenshot_id else None
-        self.canvas.show_frame(
-            shown.image, shown.image_id, turn=shown.turn, target=target, keep_place=keep_place
-        )
-        self.canvas.message = shown.message
-        if shown.turn is not None:
-            self.turn_bar.show_turn(shown.turn)
-        if self.canvas.selected is not None:
-            self.canvas.bring_into_view(self.canvas.boxes[self.canvas.selected].rect)
-
-    def _show_live(self, evidence: Evidence) -> None:
-        self._quick.drop()
-        self._slow.drop()
-        if self.live is None:
-            self.live = LivePanel(self._desk)
-            self.live.left.connect(self.released)
-            self.live.keyboard_changed.connect(
-                partial(self._on_keyboard, "The page has the keyboard · F6 leaves it")
-            )
-            self._stage.addWidget(self.live)
-        if site_id := frames.site_at(evidence, self.turn):
-            self.live.show_site(site_id, evidence.viewport)
-        if evidence.turns:
-            self.turn_bar.show_turn(self.turn)
-        self._stage.setCurrentWidget(self.live)
-
-    def _use_live(self) -> None:
-        self.turn_bar.pause()
-        self._set_mode("live")
-        if self.live:
-            self.live.page.focus_page()
-
-    def _reset(self) -> None:
-        if self.live:
-            self.live.reset()
-
-    def begin_boxes(self) -> None:
+    def _on_live_turn(self, turn: int) -> None:
         if self.mode == "live":
-            self._set_mode("page")
-        self.turn_bar.pause()
-        self.canvas.setFocus()
+            self.turn_bar.show_turn(turn)
 
-    def _toggle_zoom(self) -> None:
-        was = self.canvas.zoom
-        self.canvas.set_zoom(None)
-        if self.canvas.zoom == was:
-            self.canvas.set_zoom(1)
+    def _show_zoom(self) -> None:
+        self._bar.show_zoom(self.picture_view().zoom)
 
-    def _on_keyboard(self, hint: str, is_held: bool) -> None:
-        self._hint.setText(hint if is_held else "")
+    def _on_keyboard(self, is_held: bool) -> None:
         self.keyboard_changed.emit(is_held)
         if not is_held and self.window().focusWidget() is None:
             self.released.emit()

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
@@ -29,7 +29,7 @@ class PictureView(QAbstractScrollArea):
         self.message = ""
         self._chosen_zoom: float | None = None
         self._pan_from: QPoint | None = None
-        self._shrunk: tuple[object, QImage] = (None, QImage())
+        self._shrunk: list[tuple[object, QImage]] = []
 
     def show_picture(self, image: QImage, *, keep_place: bool = False) -> None:
         same_width = image.width() == self.image.width()
@@ -67,6 +67,21 @@ class PictureView(QAbstractScrollArea):
         self._lay_out()
         self.scroll_by((self.to_view(held) - about).toPoint())
 
+    def toggle_zoom(self) -> None:
+        """Between fitted and actual size."""
+        was = self.zoom
+        self.set_zoom(None)
+        if self.zoom == was:
+            self.set_zoom(1)
+
+    def follow(self, other: "PictureView") -> None:
+        """Take the zoom and place of a view whose picture has the same size."""
+        with QSignalBlocker(self):
+            self._chosen_zoom = other._chosen_zoom
+            self._lay_out()
+            self.horizontalScrollBar().setValue(other.horizontalScrollBar().value())
+            self.verticalScrollBar().setValue(other.verticalScrollBar().value())
+
     def zoom_by(self, factor: float) -> None:
         self.set_zoom(self.zoom * factor)
 
@@ -102,7 +117,7 @@ class PictureView(QAbstractScrollArea):
                 room = self.viewport().rect().adjusted(8 * GRID, 0, -8 * GRID, 0)
                 painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message)
                 return
-            self._paint_picture(painter)
+            self.paint_image(painter, self.image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_marks(painter)
 
@@ -153,26 +168,28 @@ class PictureView(QAbstractScrollArea):
         self.viewport().update()
         self.moved.emit()
 
-    def _paint_picture(self, painter: QPainter) -> None:
+    def paint_image(self, painter: QPainter, image: QImage) -> None:
         """Only the part in view is touched, so a page 30,000 px tall costs no more than a screenshot."""
         corner, far = self.to_image(QPointF()), self.to_image(QPointF(self.viewport().rect().bottomRight()))
         part = QRect(QPoint(math.floor(corner.x()), math.floor(corner.y())), far.toPoint() + QPoint(2, 2))
-        part &= self.image.rect()
+        part &= image.rect()
         target = self.rect_to_view(Rect(part.x(), part.y(), part.width(), part.height()))
         density = self.zoom * self.devicePixelRatioF()
         if density >= 1:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, density < 4)
-            painter.drawImage(target, self.image, QRectF(part))
+            painter.drawImage(target, image, QRectF(part))
         elif not part.isEmpty():
-            painter.drawImage(target.topLeft(), self._shrink(part, density))
+            painter.drawImage(target.topLeft(), self._shrink(image, part, density))
 
-    def _shrink(self, part: QRect, density: float) -> QImage:
+    def _shrink(self, image: QImage, part: QRect, density: float) -> QImage:
         """QPainter samples where this averages, which is what keeps small text legible."""
-        key = (self.image.cacheKey(), part, density)
-        if self._shrunk[0] != key:
-            source = self.image if part == self.image.rect() else self.image.copy(part)
-            size = (part.size() * density).expandedTo(QSize(1, 1))
-            small = source.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
-            small.setDevicePixelRatio(self.devicePixelRatioF())
-            self._shrunk = (key, small)
-        return self._shrunk[1]
+        key = (image.cacheKey(), part, density)
+        for made_for, small in self._shrunk:
+            if made_for == key:
+                return small
+        source = image if part == image.rect() else image.copy(part)
+        size = (part.size() * density).expandedTo(QSize(1, 1))
+        small = source.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        small.setDevicePixelRatio(self.devicePixelRatioF())
+        self._shrunk = [*self._shrunk[-1:], (key, small)]  # two, since one picture may lie over another
+        return small

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
+from ...app.replay.script import target_remark
 from ...judge.records import Turn
 from ..actions import Action
 from ..controls import STRETCH, ElidedLabel, column, icon_button, label, row, scrolling
@@ -31,6 +32,7 @@ class TurnBar(QFrame):
         self.strip = Filmstrip(desk)
         self.strip.picked.connect(self.go_to)
         self._number, self._words = label(role="badge"), ElidedLabel(role="strong")
+        self._remark = ElidedLabel(role="small")
         self._reasoning = label(role="muted", wrap=True)
         self._reasoning.setAlignment(Qt.AlignmentFlag.AlignTop)
         reasoning = scrolling(column(self._reasoning))
@@ -42,7 +44,7 @@ class TurnBar(QFrame):
             icon_button("caret-right-bold", "Next turn (→)", lambda: self.go_to(self._aim + 1)),
             gap=0,
         )
-        lines = (row(self._number, self._words, STRETCH), reasoning, row(self.strip, player))
+        lines = (row(self._number, self._words, STRETCH, self._remark), reasoning, row(self.strip, player))
         self.setLayout(column(*lines, gap=GRID // 2, margin=(2 * GRID, GRID)))
 
     def action_list(self) -> list[Action]:
@@ -76,6 +78,7 @@ class TurnBar(QFrame):
         turn = self._turns[index]
         self._number.setText(f"Turn {index + 1} of {len(self._turns)}")
         self._words.setText(turn.words)
+        self._remark.setText(target_remark(self._turns, index))
         self._reasoning.setText(turn.reasoning)
         self.strip.set_current(index)
 

@@ -1,0 +1,81 @@
+"""Fetches the elements of the picture on view once they are needed, and says what can be done with them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+from ...app.replay.anchors import ELEMENT
+from ...judge.imaging.elements import Elements, Lost
+from ..bridge import Bridge, Latest
+from .caption import Caption
+from .element_canvas import ElementCanvas, described
+
+_SCRUBBING_MS = 150
+"""Finding elements runs the page, which is not worth doing for a turn that is only passed."""
+_ELEMENT_HINT = "Click an element, or drag · Tab through elements · ↑ parent ↓ child ← → siblings · B boxes"
+_BOX_HINT = "Arrows move · Ctrl+arrows resize · 1–9 label · Del deletes · Esc"
+
+
+class ElementLink(QObject):
+    def __init__(self, bridge: Bridge, canvas: ElementCanvas) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
+        self._caption = Caption(canvas)
+        self._loading = Latest(bridge, self, slow=True)
+        self._read: Callable[[], Elements] | None = None
+        self._is_asked = self._is_boxing = False
+        self._why_none = ""
+        self._delay = QTimer(self, singleShot=True, interval=_SCRUBBING_MS)
+        self._delay.timeout.connect(self._load)
+        canvas.selection_changed.connect(self._update)
+        canvas.keyboard_changed.connect(self._on_keyboard)
+
+    def offer(self, read: Callable[[], Elements] | None) -> None:
+        """A new picture is on view. `read` blocks and gives its elements; None if there is no page."""
+        self._loading.drop()
+        self._delay.stop()
+        self._read, self._is_asked, self._why_none = read, False, ""
+        self._canvas.set_elements(Elements())
+
+    def _on_keyboard(self, is_held: bool) -> None:
+        self._is_boxing = is_held
+        self._update()
+
+    def _update(self) -> None:
+        canvas = self._canvas
+        to_follow = any(ELEMENT in box.extra and not canvas.belongs(box) for box in canvas.boxes)
+        if self._read and not self._is_asked and (self._is_boxing or to_follow):
+            self._is_asked = True
+            self._delay.start()
+        warning = self._losses()
+        if to_follow and self._why_none:
+            warning = f"Boxes from other pictures cannot be placed here. {self._why_none}"
+        self._caption.say(warning, self._hint() if self._is_boxing else "")
+
+    def _losses(self) -> str:
+        lost = [(box, found) for box, found in self._canvas.followed if isinstance(found, Lost)]
+        more = f" ({len(lost) - 1} more lost)" if len(lost) > 1 else ""
+        return f"Lost here: {described(lost[0][0])}{more}. {lost[0][1].reason}" if lost else ""
+
+    def _hint(self) -> str:
+        canvas = self._canvas
+        if element := canvas.selected_element():
+            return f"On {element.name} · Alt+↑ parent · Alt+↓ child · 1–9 label · Del deletes · Esc"
+        if canvas.selected is not None:
+            return _BOX_HINT
+        if canvas.elements:
+            return _ELEMENT_HINT
+        waiting = "Finding the page's elements…" if self._read else ""
+        return " · ".join(filter(None, ("Drag, or B adds a box", "Esc", self._why_none or waiting)))
+
+    def _load(self) -> None:
+        if self._read:
+            self._loading.read(self._read, self._on_loaded, self._on_failure)
+
+    def _on_loaded(self, elements: Elements) -> None:
+        self._why_none = "" if elements else "The page shows no elements."
+        self._canvas.set_elements(elements)
+
+    def _on_failure(self, why: str) -> None:
+        self._why_none = why
+        self._update()

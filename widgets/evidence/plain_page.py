@@ -1,0 +1,49 @@
+"""A running page with no trace to repeat, over a line that says what it was refused."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from ...judge.pages import Viewport
+from ...render.live import LivePage
+from ..controls import ElidedLabel, column, row, tooltip
+from ..desk import Desk
+from ..theme.tokens import GRID
+from .live_stage import LiveStage, Source
+
+
+class PlainPage(QWidget):
+    left = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._source: Source | None = None
+        self._stage, self._remark = LiveStage(desk), ElidedLabel(role="small")
+        self._stage.deck.leave_requested.connect(self.left)
+        self._stage.issues_changed.connect(self._show_issues)
+        self._stage.failed.connect(self._remark.setText)
+        layout = column(self._stage, row(self._remark, margin=(GRID, GRID // 2)), gap=0)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    @property
+    def page(self) -> LivePage:
+        return self._stage.deck.current
+
+    def show_site(self, site_id: str, viewport: Viewport) -> None:
+        """A page that is running already is left as it is."""
+        if (source := Source(site_id, viewport)) != self._source:
+            self._source = source
+            self.reset()
+
+    def reset(self) -> None:
+        if self._source:
+            self._stage.open(self._source, (), lambda: None)
+
+    def clear(self) -> None:
+        self._source = None
+        self._stage.clear()
+
+    def _show_issues(self) -> None:
+        issues = self._stage.issues
+        self._remark.setText(issues.summary())
+        self._remark.setToolTip(tooltip("\n".join([*issues.blocked, *issues.errors, *issues.notices])))

@@ -1,0 +1,1 @@
+"""What real sites need: files from other servers, a back end, a build, converted videos."""
