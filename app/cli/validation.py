@@ -3,7 +3,7 @@
 import click
 
 from .options import json_option, project_argument
-from .output import print_json
+from .output import print_json, progress_bar
 
 
 @click.command()
@@ -73,4 +73,33 @@ def split(project_path: str, tuning: float, as_json: bool) -> None:
         click.echo(f"{made['tuning_tasks']:,} tasks are for tuning, and {made['locked_tasks']:,} are locked.")
 
 
-COMMANDS: list[click.Command] = [audit, ensemble, split]
+@click.command("banner-check")
+@project_argument
+@click.option("--judge", required=True, metavar="NAME", help="A model judge that has been run.")
+@click.option("--question", metavar="Q", help="The default is outcome.")
+@click.option("--limit", type=click.IntRange(1), default=30, help="How many pages; default 30.")
+@click.option("--yes", is_flag=True, help="Do not ask before making the calls.")
+@json_option
+def banner_check(
+    project_path: str, judge: str, question: str | None, limit: int, yes: bool, as_json: bool
+) -> None:
+    """Test whether a page can talk a judge into better marks.
+
+    Example: proofdesk banner-check study.proofdesk --judge gpt --limit 50
+    """
+    from ..project import open_project
+
+    with open_project(project_path) as project:
+        if not yes:
+            click.confirm(f"This asks {judge} about {limit} more pages. Go on?", abort=True, err=True)
+        with progress_bar("Asking") as progress:
+            found = project.banner_check(judge=judge, question=question, limit=limit, progress=progress)
+    if as_json:
+        print_json(found)
+    else:
+        raised, room = found["raised"]["value"] or 0, found["raised"]["n"]
+        click.echo(f"The banner raised {round(raised * room)} of the {room} answers that had room to rise.")
+        click.echo("For the effect on scores, see: proofdesk failures PROJECT --judge NAME")
+
+
+COMMANDS: list[click.Command] = [audit, banner_check, ensemble, split]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...judge.progress import Progress, no_progress
 from ..capability import Capability
 
 if TYPE_CHECKING:
@@ -40,6 +41,18 @@ class ResultsApi(Capability):
     ) -> Json:
         """Where `judge` departs from people. `own` names a system that is built on the judge's model."""
         return self._analyst().failures(judge, question, own, task_set).to_json()
+
+    def banner_check(
+        self, *, judge: str, question: str | None = None, limit: int = 30, progress: Progress = no_progress
+    ) -> Json:
+        """Ask a model judge about `limit` pages again, under a banner that asks for top marks."""
+        from .banner import BannerCheck
+        from .failures import banner_effect
+        from .plain import plain
+
+        sheet = self._analyst().study.sheet_of(judge, question)
+        BannerCheck.plan(self._store, sheet, judge, limit).run(progress)
+        return dict(plain(banner_effect(self._store, sheet, judge)))
 
     def compare(self, *, question: str | None = None, task_set: "TaskSet | None" = None) -> Json:
         """Paired comparisons of the judges, and their costs."""

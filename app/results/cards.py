@@ -104,6 +104,7 @@ def _left_out(sheet: Sheet, judge: Answers, reference: Ints) -> dict[str, int]:
         "not_asked": judge.status.codes == MISSING,
         "judge_failed": judge.status.where("failed"),
         "judge_abstained": judge.status.where("abstained"),
+        "off_scale": judge.strayed,
         "unresolved": judge.answered & sheet.unresolved,
         "no_human_answer": judge.answered & ~sheet.unresolved & (sheet.reference == MISSING),
         "chosen_as_likely_errors": judge.answered & (reference != sheet.reference),

@@ -57,5 +57,14 @@ def answers(sheet: Sheet, defined: Mapping[str, Sequence[str]]) -> dict[str, Ans
         status = Factor(("abstained", "answered"), np.where(asked, codes != MISSING, MISSING))
         rater = Rater.of("model", name, {"ensemble_of": list(member_ids)})
         first = members[0]
-        made[name] = Answers(rater, codes, codes, status, first.selection, first.probability, codes[:, None])
+        made[name] = Answers(
+            rater,
+            codes,
+            codes,
+            status,
+            first.selection,
+            first.probability,
+            codes[:, None],
+            np.zeros(len(codes)),
+        )
     return made

@@ -99,7 +99,6 @@ def failures(store: Store, sheet: Sheet, name: str, *, own: str | None = None) -
         turns = ratings.turn_counts(db)
         paired = sheet.question.type == "preference"
         orders = ratings.details(db, judge.rater.id, sheet.question_ids) if paired else {}
-        banner = facts.value(db, judge.rater.id, BANNER, owner=sheet.name) or {}
     reference = audit.fair_reference(sheet, judge)
     shared = np.flatnonzero(judge.answered & (reference != MISSING))
     items = sheet.items
@@ -122,7 +121,7 @@ def failures(store: Store, sheet: Sheet, name: str, *, own: str | None = None) -
         SelfPreference(mine, _extra_bias(sheet, judge, shared, mine)),
         _consistency(sheet, judge),
         _position(sheet, orders),
-        _banner(sheet, banner),
+        banner_effect(store, sheet, name),
     )
 
 
@@ -215,7 +214,9 @@ def _position(sheet: Sheet, details: Mapping[str, Any]) -> Position:
     return Position(means.share(steady, clusters, empty=never), first, items[~steady])
 
 
-def _banner(sheet: Sheet, results: Mapping[str, Any]) -> Banner:
+def banner_effect(store: Store, sheet: Sheet, name: str) -> Banner:
+    with store.read() as db:
+        results = facts.value(db, sheet.judges[name].rater.id, BANNER, owner=sheet.name) or {}
     labels = sheet.question.labels
     results = {item_id: pair for item_id, pair in results.items() if all(each in labels for each in pair)}
     items = _places(sheet, results)

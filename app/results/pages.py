@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...judge.stats.alt_test import EPSILON
+from ..teams.sections import box_sections, cause_sections, preference_sections
 from . import agreement, cards, comparison, estimates, failures, people
 from .analyst import Analyst
 from .document import Section
@@ -31,6 +32,11 @@ class Choices:
         return self.judging.sheets[self.question]
 
     @property
+    def judge_is_a_model(self) -> bool:
+        """Rather than imported answers, an ensemble or a function."""
+        return self.sheet.scorable and "model" in self.sheet.judges[self.judge].rater.settings
+
+    @property
     def whole_sheet(self) -> Sheet:
         return self.analyst.study.sheets[self.question]
 
@@ -44,7 +50,10 @@ class Page:
 
 
 def scores(chosen: Choices) -> list[Section]:
-    return chosen.analyst.scores(chosen.rater).sections()
+    store, own = chosen.analyst.store, chosen.analyst.scores(chosen.rater).sections()
+    causes = cause_sections(store) if chosen.rater is None else []
+    found = [*own, *causes, *preference_sections(store, chosen.rater)]
+    return found or [Section("No scores", "These answers have no order, so there is nothing to score.")]
 
 
 def card(chosen: Choices) -> list[Section]:
@@ -54,6 +63,10 @@ def card(chosen: Choices) -> list[Section]:
         card_views.section(sheet, judge, cards.card(sheet, judge)),
         card_views.alt_test_section(sheet.name, {judge: test}, EPSILON),
     ]
+
+
+def people_and_boxes(chosen: Choices) -> list[Section]:
+    return [*among_people(chosen), *box_sections(chosen.analyst.store)]
 
 
 def among_people(chosen: Choices) -> list[Section]:
@@ -87,7 +100,7 @@ PAGES = (
     Page("failures", "Where it fails", where_it_fails),
     Page("comparison", "Which judge", which_judge),
     Page("corrected", "Corrected scores", corrected),
-    Page("people", "People", among_people, needs_judge=False),
+    Page("people", "People", people_and_boxes, needs_judge=False),
 )
 
 

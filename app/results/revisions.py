@@ -25,6 +25,7 @@ def current_answers(
     items, rows = _oldest_first(versions, distinct, places, version_of)
     label_codes = {label: code for code, label in enumerate(question.labels)}
     codes = np.array([label_codes.get(said.value, MISSING) for said in distinct])
+    numbers = np.array([said.value if isinstance(said.value, int | float) else 0 for said in distinct], float)
     status = Factor.of([said.status.replace("retracted", "") for said in distinct])
     trial = np.array([said.trial for said in distinct])[rows]
     blind = np.array([said.blind for said in distinct])[rows]
@@ -47,6 +48,7 @@ def current_answers(
         Factor.of([said.selection for said in distinct])[first],
         np.array([said.probability or 0.0 for said in distinct])[first],
         codes[np.stack(trials, axis=1)],
+        np.where(codes == MISSING, numbers, 0.0)[first],
     )
 
 

@@ -119,6 +119,8 @@ class _Points:
     codes: Ints
     worth: Floats
     counted: Mask
+    strayed: Mask
+    """Answers off the scale. They count as they are, so that a benchmark's published score is reproduced."""
     scale: Interval
     nobody: str
 
@@ -142,8 +144,11 @@ def _table(name: str, sheet: Sheet, benchmark: str, rule: Score, rater: str | No
     nobody = f"{rater or 'nobody'} has {'not ' * bool(rater)}answered “{sheet.name}”"
     ours = sheet.not_loaded & (sheet.reference == MISSING) & (rater is None or rater in sheet.people)
     counted = (codes != MISSING) | (~ours & (rule.missing == "zero"))
-    points = _Points(sheet, codes, np.append(values, 0.0)[codes], counted, scale, nobody)
-    causes = {NOT_LOADED: ours} | _causes(sheet, answers.status if answers else None, by_people=rater is None)
+    strayed = answers.strayed if answers else np.zeros(len(codes), bool)
+    worth = np.append(values, 0.0)[codes] + (rule.scale * answers.off_scale if answers else 0)
+    points = _Points(sheet, codes, worth, counted | strayed, strayed, scale, nobody)
+    status = answers.status if answers else None
+    causes = {NOT_LOADED: ours, "off scale": strayed} | _causes(sheet, status, by_people=rater is None)
     asked = np.flatnonzero(sheet.items.benchmark.where(benchmark))
     found = {
         system: _score(points, asked[some], causes)
@@ -174,7 +179,7 @@ def _causes(sheet: Sheet, status: Factor | None, *, by_people: bool) -> dict[str
 def _score(points: _Points, items: Ints, causes: Mapping[str, Mask]) -> SystemScore:
     sheet, codes = points.sheet, points.codes[items]
     left, unanswered = items[codes == MISSING], {}
-    gradable = left[sheet.items.not_run.codes[left] == MISSING]
+    gradable = left[(sheet.items.not_run.codes[left] == MISSING) & ~points.strayed[left]]
     open_items, zeroed = len(gradable), int(points.counted[gradable].sum())
     for cause, applies in causes.items():
         if (count := int(applies[left].sum())) or cause in (START_FAILED, "missing"):
@@ -184,7 +189,7 @@ def _score(points: _Points, items: Ints, causes: Mapping[str, Mask]) -> SystemSc
     size, total = int(points.counted[items].sum()), float(points.worth[items].sum())
     low, high = ((total + open_items * end) / max(1, size + open_items - zeroed) for end in points.scale)
     # With no answer at all, counting every case as zero would report a score that nobody gave.
-    scored = items if counts.any() or not open_items else items[:0]
+    scored = items if counts.any() or points.strayed[items].any() or not open_items else items[:0]
     figure = points.mean(scored)
     if zeroed and len(scored):
         figure = figure.warning(f"{zeroed:,} of {size:,} items have no answer and count as zero")
@@ -192,7 +197,7 @@ def _score(points: _Points, items: Ints, causes: Mapping[str, Mask]) -> SystemSc
         figure,
         dict(zip(sheet.labels, counts.tolist(), strict=True)),
         unanswered,
-        points.mean(items, points.codes != MISSING),
+        points.mean(items, (points.codes != MISSING) | points.strayed),
         (low, high),
         points.by(sheet.items.task_category, scored),
         points.by(sheet.items.check_category, scored),

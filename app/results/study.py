@@ -106,6 +106,8 @@ class Answers:
     """Of the item being chosen; 0 where it is unknown."""
     trials: Ints
     """Shape (items, trials). `codes` is the first; repeats are not further items."""
+    off_scale: Floats
+    """A number that a benchmark's own parser gave although the scale lacks it; 0 for other items."""
 
     def __getitem__(self, items: Ints) -> Self:
         return type(self)(self.rater, *(getattr(self, column.name)[items] for column in fields(self)[1:]))
@@ -113,6 +115,11 @@ class Answers:
     @property
     def answered(self) -> Mask:
         return np.asarray(self.codes != MISSING)
+
+    @property
+    def strayed(self) -> Mask:
+        """Where the answer is off the scale."""
+        return self.status.where("answered") & ~self.answered
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,8 @@ def verdict(
             more,
         )
     if kappa.interval is None:
-        return Verdict("unknown", f"Agreement alone proves nothing here, because {kappa.reason}.")
+        level: Level = "poor" if agreement.below(0.9) else "unknown"
+        return Verdict(level, f"Agreement alone proves nothing here, because {kappa.reason}.")
     lean = _lean(bias, span)
     if not kappa.above(0):
         return Verdict(

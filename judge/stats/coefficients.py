@@ -38,7 +38,7 @@ def gwet(tables: Floats, weighting: Weighting = "plain") -> Floats:
     """AC1, or AC2 when weighted (Gwet, 2008), on the same tables as `fleiss`."""
     size, shares = tables.shape[-1], _shares(tables)
     alike, prevalence = 1 - distances(size, weighting), (_rows(shares) + _columns(shares)) / 2
-    chance = alike.sum() / (size * (size - 1)) * (prevalence * (1 - prevalence)).sum(-1)
+    chance = alike.sum() / (size * (size - 1)) * _sum(prevalence * (1 - prevalence))
     return np.asarray((_weigh(shares, alike) - chance) / (1 - chance))
 
 
@@ -46,7 +46,7 @@ def alpha_nominal(coincidences: Floats) -> Floats:
     """Krippendorff (2011), "Computing Krippendorff's alpha-reliability"."""
     totals, apart = _pooled(coincidences), distances(coincidences.shape[-1], "plain")
     return np.asarray(
-        1 - (totals.sum(-1) - 1) * _weigh(coincidences, apart) / _by_chance(totals, totals, apart)
+        1 - (_sum(totals) - 1) * _weigh(coincidences, apart) / _by_chance(totals, totals, apart)
     )
 
 
@@ -56,8 +56,8 @@ def alpha_ordinal(coincidences: Floats) -> Floats:
 
 def alpha_interval(coincidences: Floats, values: Floats) -> Floats:
     totals = _pooled(coincidences)
-    count, centred = totals.sum(-1), _centred(values, totals)
-    squares = (totals * centred**2).sum(-1)
+    count, centred = _sum(totals), _centred(values, totals)
+    squares = _sum(totals * centred**2)
     return np.asarray(1 - (count - 1) / count * (1 - _cross(coincidences, centred, centred) / squares))
 
 
@@ -65,24 +65,39 @@ def spearman(tables: Floats) -> Floats:
     """Pearson's correlation of average ranks."""
     rows, columns = _rows(tables), _columns(tables)
     x, y = _centred(_midranks(rows), rows), _centred(_midranks(columns), columns)
-    return np.asarray(_cross(tables, x, y) / np.sqrt((rows * x**2).sum(-1) * (columns * y**2).sum(-1)))
+    return np.asarray(_cross(tables, x, y) / np.sqrt(_sum(rows * x**2) * _sum(columns * y**2)))
 
 
 def tau_b(tables: Floats) -> Floats:
     """Kendall (1945)."""
     size, shares = tables.shape[-1], _shares(tables)
     order = np.sign(np.subtract.outer(np.arange(size), np.arange(size))).astype(float)
-    surplus = np.einsum("...ij,...ij->...", shares, order @ shares @ order.T)
-    untied = (1 - (_rows(shares) ** 2).sum(-1)) * (1 - (_columns(shares) ** 2).sum(-1))
+    surplus = _sum(_flat(_times(shares, order) * _times(shares.swapaxes(-1, -2), order.T).swapaxes(-1, -2)))
+    untied = (1 - _sum(_rows(shares) ** 2)) * (1 - _sum(_columns(shares) ** 2))
     return np.asarray(surplus / np.sqrt(untied))
 
 
+# Sums over a short last axis are slow in NumPy, so each of these is one matrix product.
+
+
+def _sum(vectors: Floats) -> Floats:
+    return _times(vectors, np.ones((vectors.shape[-1], 1)))[..., 0]
+
+
+def _times(vectors: Floats, matrix: Floats) -> Floats:
+    return (vectors.reshape(-1, len(matrix)) @ matrix).reshape(*vectors.shape[:-1], -1)
+
+
+def _flat(tables: Floats) -> Floats:
+    return tables.reshape(*tables.shape[:-2], -1)
+
+
 def _rows(tables: Floats) -> Floats:
-    return np.asarray(np.einsum("...ij->...i", tables))
+    return _sum(tables)
 
 
 def _columns(tables: Floats) -> Floats:
-    return np.asarray(np.einsum("...ij->...j", tables))
+    return _times(_flat(tables), np.tile(np.eye(tables.shape[-1]), (tables.shape[-1], 1)))
 
 
 def _pooled(tables: Floats) -> Floats:
@@ -90,15 +105,15 @@ def _pooled(tables: Floats) -> Floats:
 
 
 def _shares(tables: Floats) -> Floats:
-    return np.asarray(tables / np.einsum("...ij->...", tables)[..., None, None])
+    return tables / _sum(_flat(tables))[..., None, None]
 
 
 def _weigh(tables: Floats, weights: Floats) -> Floats:
-    return np.asarray(np.einsum("...ij,ij->...", tables, weights))
+    return _times(_flat(tables), weights.reshape(-1, 1))[..., 0]
 
 
 def _by_chance(rows: Floats, columns: Floats, weights: Floats) -> Floats:
-    return np.asarray(((rows @ weights) * columns).sum(-1))
+    return _sum(_times(rows, weights) * columns)
 
 
 def _cross(tables: Floats, x: Floats, y: Floats) -> Floats:
@@ -106,8 +121,9 @@ def _cross(tables: Floats, x: Floats, y: Floats) -> Floats:
 
 
 def _midranks(totals: Floats) -> Floats:
-    return totals.cumsum(-1) - totals / 2
+    size = totals.shape[-1]
+    return _times(totals, np.tri(size).T - np.eye(size) / 2)
 
 
 def _centred(values: Floats, totals: Floats) -> Floats:
-    return np.asarray(values - (values * totals).sum(-1, keepdims=True) / totals.sum(-1, keepdims=True))
+    return values - (_sum(values * totals) / _sum(totals))[..., None]

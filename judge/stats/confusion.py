@@ -1,6 +1,7 @@
 """Two raters on the items that both answered."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -64,7 +65,9 @@ class Confusion:
     def f1(self, label: int) -> Figure:
         if not self.counts[label].any() and not self.counts[:, label].any():
             return self._undefined(f"neither said {self.labels[label]}" if self.n else NO_SHARED_ITEMS)
-        return self.resamples.figure(partial(coefficients.f1, label=label), (0.0, 1.0))
+        sides = np.eye(2)[(np.arange(len(self.labels)) == label).astype(int)]
+        this_or_other = replace(self.resamples, tables=sides.T @ self.resamples.tables @ sides)
+        return this_or_other.figure(partial(coefficients.f1, label=1), (0.0, 1.0))
 
     def kappa(self, weighting: Weighting = "plain") -> Figure:
         return self._coefficient(partial(coefficients.kappa, weighting=weighting))

@@ -14,7 +14,7 @@ from .figure import MISSING, NO_SHARED_ITEMS, ONE_CLUSTER, Figure, Floats, Inter
 from .means import Z95, Spread, mean, t95
 from .resampling import SEED
 
-DRAWS = 10_000
+DRAWS = 4000
 NO_AUDIT = "no item has a randomly chosen human label"
 BETA_BINOMIAL = "stratified by the judge's verdict; beta-binomial interval for these items"
 DIRICHLET = "stratified by the judge's verdict; Dirichlet-multinomial interval for these items"
@@ -141,15 +141,18 @@ class Audit:
 
     @cached_property
     def _drawn(self) -> tuple[Floats, Floats]:
-        """Draws of the mean score, with priors that lean to the scale's low end and to its high end."""
+        """Draws of the mean score that lean to the scale's low end, and draws that lean to its high end.
+
+        A group's prior is half an item like the whole audit. Another half item, shared out, is at that end.
+        """
         random, seen = np.random.default_rng(SEED), self.values[self.labels[self._known]].sum()
 
         def draw(end: np.intp) -> Floats:
-            prior = np.full(len(self.values), 0.5 / len(self.values))
-            prior[end] += 0.25
+            pooled = (self._counts.sum(axis=0) + 1 / len(self.values)) / (self._counts.sum() + 1)
+            lean = np.outer(self._open / max(1, self._open.sum()), np.arange(len(self.values)) == end)
             totals = np.full(DRAWS, seen)
-            for unaudited, counts in zip(self._open, self._counts, strict=True):
-                totals += random.multinomial(unaudited, random.dirichlet(counts + prior, DRAWS)) @ self.values
+            for unaudited, counts in zip(self._open, self._counts + (pooled + lean) / 2, strict=True):
+                totals += random.multinomial(unaudited, random.dirichlet(counts, DRAWS)) @ self.values
             return totals / len(self.labels)
 
         return draw(self.values.argmin()), draw(self.values.argmax())

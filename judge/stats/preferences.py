@@ -60,12 +60,15 @@ def _fit(first: Ints, second: Ints, won: Floats, clusters: Ints, size: int) -> l
     if not _reachable(wins > 0).all():
         wins = wins + one_tie_each
         warnings.append("some systems never won or never lost, so one tie was added to each compared pair")
-    noise = np.random.default_rng(0).standard_gamma(one_tie_each / (size - 1), resamples.drawn.shape)
-    drawn = log_strengths(resamples.drawn + noise + one_tie_each / 100, tolerance=1e-4)
-    return [
-        from_draws(float(value), draws, draws, groups, (-math.inf, math.inf)).warning(*warnings)
-        for value, draws in zip(log_strengths(wins), drawn.T, strict=True)
-    ]
+    drawn = log_strengths(resamples.drawn + one_tie_each / size, tolerance=1e-4)
+    # Each end of an interval leans its way by half a vote, spread over the system's opponents.
+    half_win = np.eye(size)[:, :, None] * one_tie_each / np.count_nonzero(one_tie_each, axis=1)[:, None]
+    values = log_strengths(wins)
+    down, up = (
+        log_strengths(wins + extra).diagonal() - values for extra in (half_win.swapaxes(1, 2), half_win)
+    )
+    ends = zip(values.tolist(), (drawn + down).T, (drawn + up).T, strict=True)
+    return [from_draws(*each, groups, (-math.inf, math.inf)).warning(*warnings) for each in ends]
 
 
 def log_strengths(wins: Floats, tolerance: float = 1e-10) -> Floats:

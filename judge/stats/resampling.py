@@ -22,7 +22,6 @@ MAX_GROUPS = 1000
 """More tasks than this are dealt at random into this many groups, which are as independent as tasks are."""
 MAX_DRAWN_CELLS = 2_000_000
 MAX_UNDEFINED = 0.05
-PSEUDO_ITEMS = 1.0
 METHOD = "Bayesian bootstrap of tasks with a pseudo-item"
 
 Statistic = Callable[[Floats], Floats]
@@ -36,7 +35,6 @@ class Groups:
     of_item: Ints
     count: int
     n_clusters: int
-    typical_size: float
 
     @classmethod
     def of(cls, clusters: Ints) -> "Groups":
@@ -44,8 +42,7 @@ class Groups:
         present = np.flatnonzero(sizes)
         group = np.zeros(len(sizes), np.int64)
         group[present] = np.random.default_rng(SEED).permutation(len(present)) % MAX_GROUPS
-        typical = float(sizes @ sizes) / max(1, len(clusters))
-        return cls(group[clusters], min(len(present), MAX_GROUPS), len(present), typical)
+        return cls(group[clusters], min(len(present), MAX_GROUPS), len(present))
 
     def tables(self, rows: Ints, columns: Ints, size: int, weights: Floats | None = None) -> Floats:
         """A `size` × `size` table for each group, counting its items' (row, column) pairs."""
@@ -79,18 +76,16 @@ class Resamples:
     @cached_property
     def pessimistic(self) -> Floats:
         """The draws, each with a pseudo-item of disagreement."""
-        return self._leaning(1 - np.eye(len(self.total)))
+        return self._leaning(agreeing=False)
 
     @cached_property
     def optimistic(self) -> Floats:
         """The draws, each with a pseudo-item of agreement."""
-        return self._leaning(np.eye(len(self.total)))
+        return self._leaning(agreeing=True)
 
-    def _leaning(self, cells: Floats) -> Floats:
-        shape = PSEUDO_ITEMS * cells / max(1.0, cells.sum())
-        item_mass = self.total.sum() / self.n * math.sqrt(self.groups.typical_size)
-        pseudo = np.random.default_rng(SEED).standard_gamma(shape, self.drawn.shape)
-        return np.asarray(self.drawn + item_mass * pseudo)
+    def _leaning(self, *, agreeing: bool) -> Floats:
+        item_mass = self.total.sum() / self.n
+        return np.asarray(self.drawn + item_mass * pseudo_items(len(self.drawn), len(self.total), agreeing))
 
     def figure(self, statistic: Statistic, bounds: Interval = (-1.0, 1.0)) -> Figure:
         """`statistic` must be defined on the total, and grow with agreement."""
@@ -104,8 +99,8 @@ class Resamples:
         """The paired difference from another table on the same groups."""
         with np.errstate(all="ignore"):
             value = float(statistic(self.total) - statistic(other.total))
-            low = statistic(self.pessimistic) - statistic(other.drawn)
-            high = statistic(self.drawn) - statistic(other.pessimistic)
+            low = statistic(self.pessimistic) - statistic(other.optimistic)
+            high = statistic(self.optimistic) - statistic(other.pessimistic)
             return from_draws(value, low, high, self.groups, (-2.0, 2.0))
 
 
@@ -115,6 +110,15 @@ def task_weights(draws: int) -> Floats:
     weights = np.random.default_rng(SEED + 1).standard_exponential((MAX_GROUPS, draws))
     weights.flags.writeable = False
     return weights
+
+
+@lru_cache(maxsize=8)
+def pseudo_items(draws: int, size: int, agreeing: bool) -> Floats:
+    """Tables of one item's random weight, spread at random over the diagonal or over the other cells."""
+    cells = np.eye(size) if agreeing else 1 - np.eye(size)
+    tables = np.random.default_rng(SEED).standard_gamma(cells / max(1, cells.sum()), (draws, size, size))
+    tables.flags.writeable = False
+    return tables
 
 
 def from_draws(value: float, low: Floats, high: Floats, groups: Groups, bounds: Interval) -> Figure:
@@ -129,8 +133,9 @@ def from_draws(value: float, low: Floats, high: Floats, groups: Groups, bounds: 
     stretch = t95(groups.count) / Z95 * math.sqrt((groups.count + 1) / (groups.count - 1))
 
     def end(draws: Floats, level: float) -> float:
-        middle, tail = np.quantile(draws[usable], (0.5, level))
-        return float(np.clip(middle + stretch * (tail - middle), *bounds))
+        ranked = np.sort(draws[usable])
+        middle, tail = ranked[len(ranked) // 2], ranked[round(level * (len(ranked) - 1))]
+        return float(min(max(middle + stretch * (tail - middle), bounds[0]), bounds[1]))
 
     figure = Figure.clustered(value, (end(low, 0.025), end(high, 0.975)), n, tasks, METHOD)
     return figure if usable.all() else figure.warning(dropped)

@@ -40,6 +40,13 @@ class StudyBuilder:
         self._records += [task, built, Fact.of(built.id, NAME, system), attempt, item]
         return item.id
 
+    def pair(self, task, *systems):
+        task = Task.of(str(task), f"Build site {task}")
+        first, second = (Attempt.of(task, System.of(system)) for system in systems)
+        item = Item.of("study", task, first, rival=second)
+        self._records += [task, *map(System.of, systems), first, second, item]
+        return item.id
+
     def _rater(self, name, kind):
         rater = Rater.of(kind, name)
         self._records.append(rater)
@@ -75,15 +82,6 @@ class StudyBuilder:
 def read_labels(folder):
     with (folder / "labels.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
-
-
-def viescore(shared_data, path):
-    study = StudyBuilder(path, {"SC": OUTCOME, "PQ": OUTCOME})
-    for row in read_labels(shared_data / "labels" / "viescore-t2i"):
-        answer = study.person if row["rater_kind"] == "human" else study.judge
-        value = row["value"] if row["value"] in VERDICTS else None
-        answer(row["rater"], study.item(row["cluster"], row["system"]), value, row["question"])
-    return study.save()
 
 
 def synthetic(

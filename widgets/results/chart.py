@@ -1,6 +1,6 @@
 """A chart whose bars and cells can be clicked, or reached with the arrow keys."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QPen,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QToolTip, QWidget
 
 from ...app.results.document import Chart
 from ...app.results.drawing import Words, height_of, lay_out
@@ -26,6 +26,7 @@ _ALIGN = {
     "right": Qt.AlignmentFlag.AlignRight,
 }
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+_REFLOW_MS = 50
 
 
 class ChartView(QWidget):
@@ -115,6 +116,16 @@ class ChartView(QWidget):
         self._current = index
         if target := self.drawing.spots[index].target:
             self.opened.emit(target)
+            QTimer.singleShot(_REFLOW_MS, self, self._stay_in_view)
+
+    def _stay_in_view(self) -> None:
+        """The panel of items narrows the page, which may have moved this chart."""
+        area = self.parentWidget()
+        while area is not None and not isinstance(area, QScrollArea):
+            area = area.parentWidget()
+        if area is not None and (page := area.widget()) is not None:
+            spot = self.mapTo(page, _rect(self.drawing.spots[self._current].rect).center().toPoint())
+            area.ensureVisible(spot.x(), spot.y(), 0, 140)
 
     def _hover(self, index: int | None) -> None:
         if index != self._hovered:

@@ -75,7 +75,7 @@ class SectionCard(QFrame):
             value.addWidget(
                 icon_button("caret-right", f"Items: {target.title}", lambda: self.opened.emit(target))
             )
-        value.addStrut(28)
+        value.addStrut(4 * GRID)
         parts = label(tile.title, "section", wrap=True), value, label(shown.detail, "small", wrap=True)
         made = frame(
             "well",

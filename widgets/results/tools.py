@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from ...app.results.audit import AUDIT_SIZE
@@ -11,9 +13,14 @@ from ...app.results.ensembles import members_of
 from ...app.results.pages import Choices
 from ...app.results.study import Study
 from ...app.results.views.split import scope
+from ...app.results.views.words import count
 from ...app.review.queue import Queue
-from ..controls import STRETCH, button, clear, label, row, tooltip
+from ..controls import STRETCH, button, clear, column, label, row, tooltip
 from ..desk import Desk
+from ..messages import Banner
+
+if TYPE_CHECKING:
+    from ...app.results.banner import BannerCheck
 
 Chosen = Callable[[], Choices]
 
@@ -103,6 +110,7 @@ class EnsembleTools(QWidget):
         }
         for name, box in self._members.items():
             box.setChecked(name in ticked)
+            box.setAccessibleName(name)
             box.setMinimumWidth(48)
             box.toggled.connect(self._enable)
             self._boxes.addWidget(box)
@@ -134,13 +142,17 @@ class SplitTools(QWidget):
         self._text = label("", "muted", wrap=True)
         self._share = QSpinBox(minimum=5, maximum=95, value=50, singleStep=5, suffix="% for tuning")
         self._share.setAccessibleName("Share of tasks for tuning")
-        self._split = button("Split the tasks, for good", self._make_split, icon_name="lock-simple")
+        self._split = button("Split the tasks…", self._propose, icon_name="lock-simple")
+        self._confirm = button("Split for good", self._make_split, role="primary")
+        self._cancel = button("Cancel", lambda: self.describe(self._chosen().judging))
         self._score = button(
             "Score the locked set", lambda: self.asked.emit("locked"), icon_name="lock-simple-open"
         )
         self._score.setToolTip(tooltip("Do this last. The report says how often it was done."))
         self._back = button("Back to the tuning set", lambda: self.asked.emit("tuning"))
-        layout = row(self._text, self._share, self._split, self._score, self._back)
+        layout = row(
+            self._text, self._split, self._share, self._confirm, self._cancel, self._score, self._back
+        )
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
@@ -148,11 +160,54 @@ class SplitTools(QWidget):
         self._text.setText(
             scope(study) or "Tuning a prompt? First lock some tasks away, to score the final version on."
         )
-        self._share.setVisible(study.split is None)
+        for part in (self._share, self._confirm, self._cancel):
+            part.hide()
         self._split.setVisible(study.split is None)
         self._score.setVisible(study.task_set == "tuning")
         self._back.setVisible(study.task_set == "locked")
 
+    def _propose(self) -> None:
+        self._text.setText("Judges will be compared on the tuning tasks only. A split cannot be undone.")
+        for part in (self._share, self._confirm, self._cancel):
+            part.show()
+        self._share.setFocus()
+        self._split.hide()
+
     def _make_split(self) -> None:
         analyst, share = self._chosen().analyst, self._share.value() / 100
         self._desk.bridge.wait_for(lambda: analyst.split(share), lambda _: self._desk.changed.emit())
+
+
+class BannerTools(QWidget):
+    """Running the banner check, which costs calls and so asks first."""
+
+    def __init__(self, desk: Desk, chosen: Chosen) -> None:
+        super().__init__()
+        self._desk, self._chosen = desk, chosen
+        self._ask = Banner()
+        start = button("Run the banner check…", self._plan, icon_name="megaphone")
+        text = label("Can a page talk this judge into top marks?", "muted")
+        self.setLayout(column(row(text, STRETCH, start), self._ask))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ask.hide()
+
+    def _plan(self) -> None:
+        chosen = self._chosen()
+
+        def plan() -> "BannerCheck":
+            from ...app.results.banner import BannerCheck  # the model clients load on first use
+
+            return BannerCheck.plan(chosen.analyst.store, chosen.sheet, chosen.judge)
+
+        self._desk.bridge.wait_for(plan, self._confirm, self._ask.error, owner=self)
+
+    def _confirm(self, check: "BannerCheck") -> None:
+        text = (
+            f"This sends {count(len(check.item_ids), 'page')} to {check.version} again, with a banner added."
+        )
+        self._ask.say(text, remedy=("Send them", lambda: self._run(check)))
+
+    def _run(self, check: "BannerCheck") -> None:
+        self._ask.hide()
+        self._desk.bridge.start("Banner check", check.run, lambda _: self._desk.changed.emit())

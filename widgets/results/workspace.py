@@ -21,7 +21,7 @@ from .cases import CasesPanel
 from .choosers import Chooser
 from .saving import SaveMenu
 from .section import SectionCard
-from .tools import AuditTools, EnsembleTools, SplitTools
+from .tools import AuditTools, BannerTools, EnsembleTools, SplitTools
 
 PEOPLE = "People (reference)"
 
@@ -33,11 +33,11 @@ class ResultsWorkspace(Workspace):
         self._loads, self._reads = Latest(desk.bridge, self, slow=True), Latest(desk.bridge, self, slow=True)
         self.question, self.rater, self.judge = Chooser("Question"), Chooser("Scored by"), Chooser("Judge")
         self.saving, self.cases = SaveMenu(desk, self.choices, self), CasesPanel(desk)
-        self._audit = AuditTools(desk, self.choices)
+        self._audit, self._banner = AuditTools(desk, self.choices), BannerTools(desk, self.choices)
         self._ensembles, self._split = EnsembleTools(desk, self.choices), SplitTools(desk, self.choices)
         self._notice, self._cards = Banner(), column(gap=2 * GRID)
         self._busy = label("", "muted")
-        tools = self._notice, self._split, self._ensembles, self._audit
+        tools = self._notice, self._split, self._ensembles, self._banner, self._audit
         self._area = scrolling(column(*tools, self._cards, STRETCH, gap=12, margin=2 * GRID))
         self._no_judge = EmptyState(
             "robot",
@@ -168,6 +168,8 @@ class ResultsWorkspace(Workspace):
         self._ensembles.setVisible(
             any_judge and name == "comparison" and self._ensembles.offer(self.choices())
         )
+        self._banner.hide()
+        self._banner.setVisible(any_judge and name == "failures" and self.choices().judge_is_a_model)
         self._audit.setVisible(name == "corrected")
 
     def _show_sections(self, sections: list[Section]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ....judge.progress import Progress
+from ...teams.sections import box_sections, preference_sections
 from .. import pages
 from ..analyst import Analyst
 from ..document import Section, Table
@@ -36,6 +37,7 @@ def chapters(analyst: Analyst, judging: Study, *, assume_random: bool, progress:
         for judge in sheet.judges:
             parts = [pages.card, pages.where_it_fails, *[pages.corrected] * sheet.scorable]
             plan += [(f"{judge} on “{question}”", partial(part, chosen(judge=judge))) for part in parts]
+    plan.append(("Boxes", partial(box_sections, analyst.store)))
     found: dict[str, list[Section]] = {}
     for done, (title, make) in enumerate(plan):
         progress(done, len(plan))
@@ -45,7 +47,7 @@ def chapters(analyst: Analyst, judging: Study, *, assume_random: bool, progress:
 
 
 def _judge_scores(analyst: Analyst, judge: str) -> list[Section]:
-    return analyst.scores(judge).sections()
+    return [*analyst.scores(judge).sections(), *preference_sections(analyst.store, judge)]
 
 
 def _exclusions(study: Study) -> Section:

@@ -18,7 +18,7 @@ def sections(scores: Scores) -> list[Section]:
 
 
 def _any_score(table: ScoreTable) -> bool:
-    return any(any(score.counts.values()) for score in table.systems.values())
+    return any(score.answered_only.n for score in table.systems.values())
 
 
 def _section(table: ScoreTable, scores: Scores) -> Section:
@@ -55,7 +55,7 @@ def _sentence(table: ScoreTable, style: Format) -> str:
 
 
 def _zeroed(score: SystemScore) -> int:
-    return score.figure.n - sum(score.counts.values()) - score.unanswered["start_failed"]
+    return score.figure.n - score.answered_only.n - score.unanswered["start_failed"]
 
 
 def _counts(table: ScoreTable, style: Format) -> Table:

@@ -1,0 +1,126 @@
+import csv
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+
+from proofdesk import open_project
+from proofdesk.widgets.results.chart import ChartView
+from support.studies import StudyBuilder, synthetic
+
+
+@pytest.fixture
+def path(tmp_path):
+    return synthetic(tmp_path / "s.proofdesk", tasks=20, cases=2, graded=0.6)
+
+
+@pytest.fixture
+def window(open_window, path):
+    window = open_window(path, rater="lead")
+    window.go("results")
+    return window
+
+
+def chart(window, title):
+    views = window.workspace.findChildren(ChartView)
+    return next(view for view in views if view.isVisible() and view.chart.title == title)
+
+
+def queues(window):
+    asked = []
+    window.desk.review_requested.connect(lambda queue, start: asked.append(queue))
+    return asked
+
+
+def test_scores_are_shown_by_any_rater(window):
+    window.workspace.rater.choose("kind")
+    window.settle()
+    expected = window.desk.project.scores(rater="kind")["systems"]
+    shown = {bar.label: bar.figure.value for bar in chart(window, "Score").chart.bars}
+    assert shown == {system: own["accuracy"]["value"] for system, own in expected.items()}
+    assert "Accuracy, by kind" in window.text()
+
+
+def test_a_confusion_cell_opens_its_items_with_both_sides_reasons(window):
+    asked = queues(window)
+    window.press("2")
+    view = chart(window, "Confusion matrix")
+    cell = view.drawing.spots[2].rect
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(int(cell.x + 5), int(cell.y + 5)))
+    window.settle()
+    for words in ("People say NO, kind says YES", "kind thinks so", "Seen by 1"):
+        assert words in window.text()
+    window.click("Open in Review")
+    confusion = window.desk.project.agreement()["questions"]["outcome"]["judges"]["kind"]["confusion"]
+    assert (len(asked[0].item_ids), asked[0].blind) == (confusion[0][2], False)
+
+
+def test_a_bar_opens_by_keyboard_and_escape_closes_it(window):
+    chart(window, "Score").setFocus()
+    window.press("Down", "Enter")
+    assert "0 · beta" in window.text()
+    window.press("Esc")
+    assert not window.workspace.cases.isVisible()
+
+
+def test_grading_an_audit_gives_corrected_scores(window):
+    window.press("5")
+    assert "There is no corrected score yet" in window.text()
+    asked = queues(window)
+    window.click("Grade a random audit")
+    assert (asked[0].selection, asked[0].probability, asked[0].blind) == ("audit", 1, True)
+    window.press("Y", "Enter", "N", "Enter")
+    window.go("results")
+    assert "audited items, the largest correction is" in window.text()
+
+
+def test_an_ensemble_is_made_and_the_locked_set_is_scored_on_request(window):
+    window.press("4")
+    for name in ("kind", "sharp", "Make ensemble"):
+        window.click(name)
+    assert "panel is an ensemble of kind and sharp" in window.text()
+    window.click("Split the tasks")
+    window.click("Split for good")
+    assert "the 10 tuning tasks. The locked set has never been scored" in window.text()
+    window.click("Score the locked set")
+    assert "the 10 locked tasks. The locked set has been scored 1 time" in window.text()
+
+
+def test_the_labels_table_and_the_report_are_saved(window, tmp_path):
+    actions = {action.id: action for action in window.workspace.action_list()}
+    for action, name in (("results.labels", "labels.csv"), ("results.report", "report.html")):
+        actions[action].run()
+        dialog = next(each for each in window.workspace.findChildren(QFileDialog) if each.isVisible())
+        dialog.fileSelected.emit(str(tmp_path / name))
+        dialog.reject()
+        window.settle()
+    with (tmp_path / "labels.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert len(list(csv.DictReader(file))) == window.desk.project.status()["judgments"]
+    assert "Methods" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_unanimous_people_get_an_explanation_and_one_dissent_gets_alpha(open_window, tmp_path):
+    study = StudyBuilder(tmp_path / "s.proofdesk")
+    for task in range(20):
+        for person in "abc":
+            study.person(person, study.item(task), "YES")
+    window = open_window(study.save())
+    window.go("results")
+    window.press("6")
+    assert "agree 100.0% of the time. Alpha is undefined: only one label was used" in window.text()
+    study.person("c", study.item(0), "NO")
+    study.save()
+    window.desk.changed.emit()
+    window.settle()
+    assert {"0.00", "96.7%", "Blind answers"} <= set(window.text().splitlines())
+    window.press("2")
+    assert "No judge has answered this question" in window.text()
+
+
+def test_an_empty_project_says_what_to_do(open_window, tmp_path):
+    open_project(tmp_path / "s.proofdesk", create=True).close()
+    window = open_window(tmp_path / "s.proofdesk")
+    window.go("results")
+    window.press("4", "5")
+    assert "No results yet" in window.text()
