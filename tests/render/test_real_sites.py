@@ -226,5 +226,5 @@ def test_h264_is_explained_until_it_is_converted(pool, tmp_path, markup):
     converted = with_playable_videos(site)
     after = shoot(pool, converted)
     assert (unplayable_videos(converted), after.report.notices) == ([], ())
-    assert tuple(after.picture.pixels()[20, 20]) == pytest.approx(BLUE, abs=20)
+    assert after.picture.pixels()[20, 20].tolist() == pytest.approx(BLUE, abs=20)
     assert shoot(pool, converted).picture == after.picture
