@@ -7,7 +7,7 @@ import sys
 from logging.handlers import RotatingFileHandler
 
 import platformdirs
-from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtWidgets import QApplication
 
 from ..app.launch import Launch
@@ -37,6 +37,8 @@ def run(launch: Launch) -> int:
     geometry = settings.value("geometry")
     if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
         window.resize(_USUAL_SIZE.boundedTo(window.screen().availableSize()))
+        if window.size() != _USUAL_SIZE:  # only the window manager knows how much room its title bar takes
+            window.setWindowState(Qt.WindowState.WindowMaximized)
     window.show()
     window.activateWindow()
     return application.exec()

@@ -182,3 +182,18 @@ def test_a_project_in_an_awkward_folder_is_replayed_and_graded(tmp_path, open_wi
     assert "<b>登录</b> 1" in desk.text()
     desk.press("N", "Enter")
     assert answers(path) == {"task-1": "NO"}
+
+
+def test_a_change_elsewhere_in_the_project_does_not_disturb_typing(path, open_window):
+    make_study(path)
+    desk = open_window(path, review=True)
+    shown_again = []
+    desk.workspace.session.shown.connect(shown_again.append)
+    desk.press("C")
+    desk.type("before")
+    make_study(path, 5)
+    desk.desk.changed.emit()
+    desk.type(" and after")
+    assert desk.workspace.session.sheet.draft.note == "before and after"
+    assert "Item 1 of 5" in desk.text()
+    assert shown_again == []

@@ -59,7 +59,7 @@ class QueueProgress(QWidget):
             "" if route.queue.blind else "not blind",
         )
         self._left.setText(" · ".join(filter(None, parts)))
-        self._leave.setVisible(route.queue.item_ids is not None)
+        self._leave.setVisible(route.queue.item_ids is not None or not route.queue.blind)
 
     def add_grade(self, sheet: Sheet) -> None:
         self._show_recent(

@@ -81,14 +81,15 @@ class Session(QObject):
         """Take in what has changed in the project, staying on the same item."""
         if self.route is None:
             return None if self._loading else self.open(None)
-        store, rater, queue = self._desk.store, self._desk.rater, self.route.queue
+        store, rater, queue, sheet = self._desk.store, self._desk.rater, self.route.queue, self.sheet
 
-        def plan() -> Route:
+        def plan() -> tuple[Route, Sheet | None]:
             with store.read() as db:
-                return plan_route(db, rater, queue)
+                stored = sheet and load_sheet(db, rater, sheet.item_id, only=queue.question)
+                return plan_route(db, rater, queue), stored
 
         if not self._loading:
-            self._planning.read(plan, self._replan)
+            self._planning.read(plan, lambda planned: self._replan(*planned))
 
     def go(self, index: int | None) -> None:
         """None, or past the end, leaves the desk empty."""
@@ -215,12 +216,22 @@ class Session(QObject):
         else:
             self.go(0 if route.queue.selection == "picked" else route.first_open())
 
-    def _replan(self, route: Route) -> None:
+    def _replan(self, route: Route, stored: Sheet | None) -> None:
+        """An item that is as it was stays on the desk untouched, since someone may be typing in it."""
+        sheet = self.sheet
         self._loader.forget()
-        if self._saving or self._loading:
+        if self._saving or self._loading or (sheet and sheet.item_id) != (stored and stored.item_id):
             QTimer.singleShot(100, self, self.refresh)
+        elif (
+            sheet
+            and stored
+            and sheet == replace(stored, draft=sheet.draft)
+            and sheet.item_id in route.item_ids
+        ):
+            self.route, self.index = route, route.item_ids.index(sheet.item_id)
+            self.updated.emit()
         else:
-            self._follow(route, self.sheet.item_id if self.sheet else None)
+            self._follow(route, sheet.item_id if sheet else None)
 
     def _show(self, loaded: Loaded) -> None:
         item_id, ids = loaded.sheet.item_id, self.route.item_ids if self.route else []
