@@ -46,7 +46,7 @@ class ProtocolPage(Page):
         )
         self._status, self._earlier = label(wrap=True), column()
         self._empty = EmptyState(
-            "list-checks",
+            "note-pencil",
             "No protocol yet",
             "Import a run or some pages. They come with questions, which you can then change here.",
             button("Import…", desk.import_requested.emit, role="primary"),

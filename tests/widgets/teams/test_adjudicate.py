@@ -1,0 +1,80 @@
+from PySide6.QtWidgets import QAbstractButton
+
+from proofdesk import Project
+from proofdesk.storage.queries import rulings
+from support.study import DEFECTS, OUTCOME, answer, fill, picture
+
+
+def in_force(store):
+    with store.read() as db:
+        return {
+            item_id: (each.value, each.cause, each.reason) for (item_id, _), each in rulings.fresh(db).items()
+        }
+
+
+def split(store, ids):
+    for name, value in (("zz-one", "YES"), ("zz-two", "NO"), ("zz-three", "YES")):
+        answer(store, name, dict.fromkeys(ids, value), note=f"I saw {value}")
+
+
+def test_twenty_conflicts_are_anonymous_shuffled_and_have_nothing_preselected(open_window, store):
+    ids = fill(store, cases=[10]).ids
+    split(store, ids)
+    answer(store, "zz-judge", dict.fromkeys(ids, "NO"), kind="model", note="zz-reason")
+    window = open_window(store.location, rater="lead")
+    screen, orders = window.go("adjudicate"), set()
+    for number in range(1, 21):
+        shown = window.text()
+        assert f"Dispute {number} of 20" in shown and "I saw NO" in shown and "zz-" not in shown
+        assert not any(
+            each.isChecked() for each in screen.panel.findChildren(QAbstractButton) if each.isVisible()
+        )
+        orders.add(tuple(column.value for column in screen.sitting.hearing.columns))
+        window.press("Y", "Enter")
+    assert len(orders) == 3
+    assert in_force(store) == dict.fromkeys(ids, ("YES", "", ""))
+    assert "20 disputes settled" in window.text()
+
+
+def test_overruling_needs_a_reason_undo_takes_it_back_and_a_change_makes_it_stale(open_window, store):
+    first, second = fill(store, cases=[1]).ids
+    split(store, [first])
+    window = open_window(store.location, rater="lead")
+    window.go("adjudicate")
+    window.press("Enter", "N", "Shift+S", "Enter")
+    assert "Say why" in window.text() and in_force(store) == {}
+    window.type("no pay")
+    window.press("Enter")
+    assert in_force(store) == {first: ("NO", "site failed", "no pay")}
+    window.press("Ctrl+Z")
+    assert in_force(store) == {}
+    window.press("S", "Enter")
+    assert in_force(store) == {first: (None, "could not load", "")}
+    answer(store, "zz-two", {first: "PARTIAL"})
+    window.press("F5")
+    assert "is stale" in window.text() and window.workspace.panel.cause == ""
+
+
+def test_a_faulty_test_case_goes_for_every_system_and_is_shown(open_window, store):
+    split(store, fill(store, cases=[2]).ids)
+    window = open_window(store.location, rater="lead")
+    window.go("adjudicate")
+    window.press("F", "Enter")
+    assert Project(store).team()["coverage"]["faulty"] == 0
+    window.type("Asks for two things")
+    window.press("Enter")
+    assert "Dispute 1 of 2" in window.text() and "1 faulty test case" in window.text()
+    window.press("Ctrl+Z")
+    assert "Dispute 1 of 4" in window.text()
+
+
+def test_a_ruling_on_boxes_starts_from_one_answer_and_is_edited(open_window, store):
+    first = fill(store, cases=[1], size=(640, 400)).ids[0]
+    for name, x in (("a", 10), ("b", 300)):
+        box = {"x": x, "y": 10, "w": 50, "h": 50, "label": "Text", "image": picture(0, (640, 400)).id}
+        answer(store, name, {first: "NO"}, question=OUTCOME)
+        answer(store, name, {first: [box]}, question=DEFECTS)
+    window = open_window(store.location, rater="lead")
+    picked = window.go("adjudicate").sitting.hearing.columns[1].value[0]
+    window.press("Alt+2", "B", "Tab", "Right", "Esc", "Enter")
+    assert in_force(store)[first][0] == [{**picked, "x": picked["x"] + 1}]

@@ -1,0 +1,66 @@
+from proofdesk import Project
+from proofdesk.judge.protocol import Protocol
+from support.dialogs import field, retype
+from support.study import OUTCOME, PROTOCOL, answer, fill
+
+
+def open_editor(open_window, store):
+    window = open_window(store.location, rater="a")
+    window.go("team")
+    window.press("2")
+    return window, window.workspace.page
+
+
+def test_rewording_is_previewed_then_old_answers_are_listed_and_queued_again(open_window, store):
+    first = fill(store).ids[0]
+    answer(store, "a", {first: "YES"})
+    window, page = open_editor(open_window, store)
+    retype(window, "Meaning 2", "Half of it works")
+    field(window, "Worth 2").setValue(0.25)
+    assert "Half of it works" in window.text() and "Outcome will be kept" in window.text()
+    assert Project(store).protocol() == PROTOCOL.source and window.workspace.unsaved()
+    window.click("Put in force")
+    new = Protocol.parse(Project(store).protocol())
+    assert new.questions["outcome"].levels[1] == "Half of it works"
+    assert new.scores["accuracy"].values == {"NO": 0, "PARTIAL": 0.25, "YES": 1}
+    assert new.questions["appearance"] == PROTOCOL.questions["appearance"]
+    assert "1 answer to an earlier “Outcome”" in window.text() and not page.is_edited
+    window.click("Queue them again")
+    assert "Open again" in window.text()
+
+
+def test_a_new_rubric_and_an_example_leave_earlier_answers_counting(open_window, store):
+    first = fill(store).ids[0]
+    answer(store, "a", {first: "NO"}, note="The button does nothing")
+    window, page = open_editor(open_window, store)
+    window.click("Add question")
+    retype(window, "Name", "speed")
+    field(window, "To").setValue(3)
+    retype(window, "Meaning 3", "Instant")
+    page.editor.parts.setCurrentRow(4)
+    window.settle()
+    field(window, "Add example").menu().actions()[0].trigger()
+    assert "Every answer so far will still count" in window.text()
+    window.click("Put in force")
+    new = Protocol.parse(Project(store).protocol())
+    assert (new.questions["speed"].labels, new.questions["speed"].levels) == ((1, 2, 3), ("", "", "Instant"))
+    assert new.questions["outcome"].id == OUTCOME.id
+    review = window.go("review")
+    assert ("Examples", "1. Outcome is NO. The button does nothing") in review.guide()
+    window.press("Shift+E")
+    assert review.session.sheet.item_id == first
+
+
+def test_a_fault_is_explained_and_cannot_be_put_in_force(open_window, store):
+    fill(store)
+    window, page = open_editor(open_window, store)
+    retype(window, "Answer 1", "YES")
+    assert "options must be different" in window.text()
+    window.click("Put in force")
+    window.click("Discard changes")
+    assert field(window, "Answer 1").text() == "NO"
+    page.editor.parts.setCurrentRow(4)
+    retype(window, "TOML", "name = ")
+    window.click("Put in force")
+    assert "not valid TOML" in window.text()
+    assert Project(store).protocol() == PROTOCOL.source
