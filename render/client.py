@@ -14,9 +14,9 @@ from typing import Self
 
 from ..judge.imaging.shots import CaptureFailure, Shot
 from .environment import worker_environment
-from .wire import CaptureRequest, read_result, write_request
+from .wire import CaptureRequest, Errand, read_result, write_request
 
-__all__ = ["CaptureFailure", "CapturePool", "CaptureRequest", "Shot"]
+__all__ = ["CaptureFailure", "CapturePool", "CaptureRequest", "Errand", "Shot"]
 
 _GRACE_S = 30
 """A worker keeps the deadline itself. This covers its start, and the case that it is the one stuck."""

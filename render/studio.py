@@ -94,6 +94,10 @@ class Studio(QObject):
         await camera.steadily(camera.settle)
         actor = Actor(tab, camera.settle)
         steps = [await self._step(actor, action, request) for action in request.actions]
+        answer = None
+        if errand := request.errand:
+            tab.lend(errand.scripts)
+            answer = await tab.call(errand.function, *errand.arguments)
         whole = not request.actions if request.full_page is None else request.full_page
         pixels = await camera.steadily(
             partial(camera.full_page, max_height_px=request.max_height_px) if whole else camera.screen
@@ -102,7 +106,7 @@ class Studio(QObject):
         await tab.call("retire")
         report = Report(elements, *(tuple(sorted(texts)) for texts in self._seen.values()))
         conditions = Conditions(request.viewport, self._engine, self._fonts)
-        return Shot(_picture(pixels, request), conditions, report, tuple(steps))
+        return Shot(_picture(pixels, request), conditions, report, tuple(steps), answer)
 
     async def _step(self, actor: Actor, action: Action, request: CaptureRequest) -> Step:
         camera, target, problem = self._camera, None, None

@@ -110,6 +110,10 @@ class Tab(QWebEngineView):
         """Like `call`, when no answer is wanted."""
         self._run(function, *arguments)
 
+    def lend(self, scripts: Sequence[str]) -> None:
+        """Run more of our scripts in the current document, where they may add functions to `probe`."""
+        self.sandbox.runJavaScript(f"void {_bound(scripts, 'SECRET', self._secret)}", _OUR_WORLD)
+
     def ping(self) -> None:
         """A page that is not stuck answers with the topic "alive", even before its first document."""
         self.sandbox.runJavaScript(f"console.debug('{self._secret}[\"alive\", null]')", _OUR_WORLD)

@@ -17,6 +17,15 @@ _MAX_PART_BYTES = 2**31
 
 
 @dataclass(frozen=True, slots=True)
+class Errand:
+    """A function that `scripts` (paths below resources/js) add to `probe`, called before the last picture."""
+
+    scripts: tuple[str, ...]
+    function: str
+    arguments: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class CaptureRequest:
     """The full page; or, given `actions`, the viewport before each of them and after the last."""
 
@@ -30,6 +39,7 @@ class CaptureRequest:
     deadline_s: float = 30
     """For the page; each action adds two seconds."""
     max_height_px: int = 40_000
+    errand: Errand | None = None
 
     def __post_init__(self) -> None:
         width, height = self.viewport.width_px, self.viewport.height_px
@@ -49,6 +59,7 @@ def write_request(stream: IO[bytes], request: CaptureRequest) -> None:
         "paths": list(request.site.files),
         "viewport": asdict(request.viewport),
         "actions": [action.to_json() for action in request.actions],
+        "errand": request.errand and asdict(request.errand),
         "options": [request.full_page, request.as_pixels, request.deadline_s, request.max_height_px],
     }
     _write(stream, header, list(request.site.files.values()))
@@ -58,7 +69,9 @@ def read_request(stream: IO[bytes]) -> CaptureRequest:
     header, parts = _read(stream)
     site = Site(header["entry"], dict(zip(header["paths"], parts, strict=True)))
     actions = [Action.from_json(action) for action in header["actions"]]
-    return CaptureRequest(site, Viewport(**header["viewport"]), actions, *header["options"])
+    full_page, as_pixels, deadline_s, max_height_px = header["options"]
+    viewport, errand = Viewport(**header["viewport"]), header["errand"] and Errand(**header["errand"])
+    return CaptureRequest(site, viewport, actions, full_page, as_pixels, deadline_s, max_height_px, errand)
 
 
 def write_result(stream: IO[bytes], result: Shot | CaptureFailure) -> None:
@@ -69,6 +82,7 @@ def write_result(stream: IO[bytes], result: Shot | CaptureFailure) -> None:
         "pictures": [[picture.width_px, picture.height_px, picture.is_png] for picture in pictures],
         "conditions": asdict(result.conditions),
         "report": result.report.to_json(),
+        "answer": result.answer,
         "steps": [[step.target and asdict(step.target), step.problem] for step in result.steps],
     }
     _write(stream, header, [picture.data for picture in pictures])
@@ -94,7 +108,7 @@ def _shot(header: dict[str, Any], parts: list[bytes]) -> Shot:
     )
     stated = header["conditions"]
     conditions = Conditions(Viewport(**stated["viewport"]), str(stated["engine"]), str(stated["fonts"]))
-    return Shot(last, conditions, Report.from_json(header["report"]), steps)
+    return Shot(last, conditions, Report.from_json(header["report"]), steps, header["answer"])
 
 
 def _write(stream: IO[bytes], header: dict[str, Any], parts: list[bytes]) -> None:

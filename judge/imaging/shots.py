@@ -92,6 +92,8 @@ class Shot:
     conditions: Conditions
     report: Report
     steps: tuple[Step, ...] = ()
+    answer: Any = None
+    """What the request's errand returned."""
 
 
 @dataclass(frozen=True, slots=True)

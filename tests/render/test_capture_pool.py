@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from proofdesk.judge.errors import ProofdeskError
 from proofdesk.judge.pages import Site, Viewport
-from proofdesk.render.client import CaptureFailure, CapturePool, CaptureRequest, Shot
+from proofdesk.render.client import CaptureFailure, CapturePool, CaptureRequest, Errand, Shot
 from proofdesk.render.wire import read_result
 from support.rendering import SMALL, page, public_sites, shoot, text_of
 
@@ -97,6 +97,12 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def test_an_errand_brings_back_its_answer(pool):
+    errand = Errand((), "aim", ("p", None))
+    shot = shoot(pool, page("<p style='margin:0;height:40px'>"), errand=errand)
+    assert shot.answer["rect"] == [0, 0, 640, 40]
 
 
 def test_an_impossible_viewport_is_refused():
