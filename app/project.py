@@ -9,11 +9,12 @@ from .exporting.api import ExportApi
 from .golden.api import GoldenApi
 from .importing.api import ImportApi
 from .judging.api import JudgingApi
+from .replay.api import ReplayApi
 from .results.api import ResultsApi
 from .teams.api import TeamsApi
 
 
-class Project(ImportApi, ExportApi, ResultsApi, TeamsApi, JudgingApi, GoldenApi):
+class Project(ImportApi, ExportApi, ResultsApi, TeamsApi, JudgingApi, GoldenApi, ReplayApi):
     """Get one from `open_project`. Its methods use the words of the commands, and may run in any thread."""
 
     def __init__(self, store: Store) -> None:

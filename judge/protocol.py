@@ -15,7 +15,7 @@ from .ids import content_id
 from .questions import Label, Question
 from .records import Level
 
-COMMAND_KEYS = "BCDEFGIJLRSV"
+COMMAND_KEYS = "BCDEFGIJLORSVW"
 """Letters that the review screen uses, and so no answer can."""
 
 

@@ -9,7 +9,7 @@ import click
 
 from ...judge.errors import ProofdeskError
 from ..launch import OpenWindow
-from . import capture, golden, judges, projects, results, teams, transfer, window
+from . import capture, golden, judges, pages, projects, results, teams, transfer, window
 
 
 class _Root(click.Group):
@@ -39,7 +39,7 @@ class _Root(click.Group):
     cls=_Root,
     commands=[
         command
-        for group in (window, transfer, projects, results, teams, judges, capture, golden)
+        for group in (window, transfer, projects, results, teams, judges, capture, pages, golden)
         for command in group.COMMANDS
     ],
     invoke_without_command=True,

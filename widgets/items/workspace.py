@@ -61,6 +61,7 @@ class ItemsWorkspace(Workspace):
             Action("items.grade", "Grade these items", self._grade_chosen, "Return", self.model.rowCount),
             Action("items.search", "Search the items", self.filters.search.setFocus, "/"),
             Action("items.table", "Back to the table", self.table.setFocus, "Esc"),
+            Action("items.capture", "Capture every page", self._capture_all),
             Action("items.export", "Export the labels table…", self._choose_export, "Ctrl+E"),
         )
 
@@ -126,6 +127,11 @@ class ItemsWorkspace(Workspace):
             )
         else:
             self.desk.review(Queue(blind=blind), start=start)
+
+    def _capture_all(self) -> None:
+        from ..sites.tools import SiteTools
+
+        SiteTools(self.desk, self).capture_all()
 
     def _keep_views(self, views: dict[str, object]) -> None:
         keep = partial(workspace.set_bookmark, rater_id=self.desk.rater.id, name="views", value=views)

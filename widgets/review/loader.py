@@ -21,8 +21,9 @@ class Loaded:
 class SheetLoader:
     """Preparing an item only reads: it neither marks it as seen nor starts its clock."""
 
-    def __init__(self, desk: Desk, owner: QObject) -> None:
+    def __init__(self, desk: Desk, owner: QObject, on_ready: Callable[[Loaded], None]) -> None:
         self._desk = desk
+        self._on_ready = on_ready
         self._wanted, self._ahead = Latest(desk.bridge, owner), Latest(desk.bridge, owner)
         self._preparing: str | None = None
         self._prepared: Loaded | None = None
@@ -60,6 +61,8 @@ class SheetLoader:
             self._waiting = None
             self.forget()
             then(loaded)
+        else:
+            self._on_ready(loaded)
 
     def _on_failure(self, why: str) -> None:
         was_wanted, self._waiting = self._waiting, None

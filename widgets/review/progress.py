@@ -35,18 +35,13 @@ class QueueProgress(QWidget):
             chip.hide()
         back = icon_button("caret-left", "Previous item (Alt+←)", partial(self.stepped.emit, -1))
         on = icon_button("caret-right", "Next item (Alt+→)", partial(self.stepped.emit, 1))
-        self._trail = QWidget()
-        self._trail.setLayout(row(*self._chips, gap=0))
+        trail = row(*self._chips, gap=0)
         self.setLayout(
-            row(row(back, self._place, on, gap=2), self._bar, self._left, self._leave, self._trail, STRETCH)
+            row(row(back, self._place, on, gap=2), self._bar, self._left, self._leave, trail, STRETCH)
         )
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40 * GRID, super().minimumSizeHint().height())
-
-    def show_trail(self, is_shown: bool) -> None:
-        """The last grades give way when the bar needs their room."""
-        self._trail.setVisible(is_shown)
 
     def show_place(self, route: Route, index: int) -> None:
         total, done = len(route.item_ids), len(route.done)

@@ -23,7 +23,7 @@ from .drafts import DraftKeeper
 from .loader import Loaded, SheetLoader
 
 T = TypeVar("T")
-_RUNS = ("note", "text", "nudge")
+_RUNS = ("note", "text", "nudge", "trace")
 """Edits that count as one step for undo while they follow each other."""
 
 
@@ -31,6 +31,7 @@ class Session(QObject):
     """While `is_ready` is false, something is loading or being saved, and no edit is taken."""
 
     shown = Signal(Loaded)
+    next_is_ready = Signal(Loaded)
     updated = Signal()
     """The draft, flag or progress of the sheet on the desk changed."""
     ran_out = Signal()
@@ -45,7 +46,7 @@ class Session(QObject):
         super().__init__(parent)
         self._desk = desk
         self._planning = Latest(desk.bridge, self)
-        self._loader = SheetLoader(desk, self)
+        self._loader = SheetLoader(desk, self, self.next_is_ready.emit)
         self.drafts = DraftKeeper(desk, self)
         self.history = History()
         self.stopwatch = Stopwatch()

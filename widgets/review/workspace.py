@@ -48,6 +48,7 @@ class ReviewWorkspace(Workspace):
             self._pages.addWidget(page)
 
         session.shown.connect(self._show_item)
+        session.next_is_ready.connect(lambda loaded: self.pane.preload(loaded.sheet.evidence))
         session.updated.connect(self._show_draft)
         session.ran_out.connect(self._show_end)
         session.saved.connect(self._on_saved)
@@ -59,7 +60,7 @@ class ReviewWorkspace(Workspace):
         session.drafts.failed.connect(lambda why: self._on_failure(f"Not saved. {why}", session.drafts.flush))
         self.panel.edited.connect(self._edit)
         self.pane.released.connect(self.setFocus)
-        self.pane.keyboard_changed.connect(lambda is_held: self.progress.show_trail(not is_held))
+        self.pane.traced.connect(self._keep_trace)
         self.progress.stepped.connect(self._step)
         self.progress.item_picked.connect(session.visit)
         self.progress.queue_left.connect(partial(self.open_queue, Queue()))
@@ -181,6 +182,10 @@ class ReviewWorkspace(Workspace):
         )
         if is_completed and self.desk.settings.value("advance", False, bool):
             self.session.submit()
+
+    def _keep_trace(self, steps: list[object]) -> None:
+        if sheet := self.session.sheet:
+            self.session.edit(sheet.draft.detailing("trace", steps), "trace")
 
     def _submit(self) -> None:
         QGuiApplication.inputMethod().commit()
