@@ -122,5 +122,5 @@ def _costs(store: Store, sheet: Sheet) -> dict[str, float]:
             ]
             if paid and judge.answered.any():
                 asked = np.count_nonzero(judge.status.codes != MISSING)
-                costs[judge.rater.id] = 1000 * float(np.mean(paid)) * asked / int(judge.answered.sum())
+                costs[judge.rater.id] = round(float(1000 * np.mean(paid) * asked / judge.answered.sum()), 9)
     return costs

@@ -68,6 +68,9 @@ class Shown:
         return self.format.full(self.figure)
 
 
+Row = Sequence[str | int | Shown]
+
+
 @dataclass(frozen=True)
 class Target:
     """The items that a bar or a cell opens."""
@@ -110,7 +113,7 @@ class Tiles:
 class Table:
     title: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[str | int | Shown]]
+    rows: Sequence[Row]
 
 
 @dataclass(frozen=True)

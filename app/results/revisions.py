@@ -7,7 +7,7 @@ import numpy as np
 
 from ...judge.judgments import Rater
 from ...judge.questions import Question
-from ...judge.stats.figure import MISSING, Ints
+from ...judge.stats.figure import MISSING, Ints, Mask
 from ...storage.queries.ratings import Ratings, Said
 from .study import Answers, Factor
 
@@ -30,11 +30,11 @@ def current_answers(
     trial = np.array([said.trial for said in distinct])[rows]
     blind = np.array([said.blind for said in distinct])[rows]
 
-    def latest(wanted: np.ndarray) -> Ints:
+    def latest(wanted: Mask) -> Ints:
         """For each item, its last row among those wanted; -1, which is `_NOTHING`, if it has none."""
         last = np.full(len(places), -1)
         np.maximum.at(last, items[wanted], np.flatnonzero(wanted))
-        return np.append(rows, -1)[last]
+        return np.asarray(np.append(rows, -1)[last])
 
     trials = [latest(trial == number) for number in np.unique(trial)]
     if not trials or (status.codes[first := trials[0]] == MISSING).all():

@@ -195,7 +195,7 @@ class Sheet:
 
     @cached_property
     def unresolved(self) -> Mask:
-        return self.graded & (self.reference == MISSING)
+        return np.asarray(self.graded & (self.reference == MISSING))
 
     @cached_property
     def graded(self) -> Mask:

@@ -15,6 +15,7 @@ from .means import Z95, Spread, mean, t95
 from .resampling import SEED
 
 DRAWS = 4000
+MAX_GROUPS = 7
 NO_AUDIT = "no item has a randomly chosen human label"
 BETA_BINOMIAL = "stratified by the judge's verdict; beta-binomial interval for these items"
 DIRICHLET = "stratified by the judge's verdict; Dirichlet-multinomial interval for these items"
@@ -98,7 +99,9 @@ class Audit:
 
     @cached_property
     def _group(self) -> Ints:
-        return np.unique(self.strata, return_inverse=True)[1]
+        """A long scale's verdicts are banded, or most groups would have no audited item."""
+        band = math.ceil(len(self.values) / MAX_GROUPS)
+        return np.unique(self.strata // band, return_inverse=True)[1]
 
     @cached_property
     def _open(self) -> Ints:
@@ -153,7 +156,7 @@ class Audit:
             totals = np.full(DRAWS, seen)
             for unaudited, counts in zip(self._open, self._counts + (pooled + lean) / 2, strict=True):
                 totals += random.multinomial(unaudited, random.dirichlet(counts, DRAWS)) @ self.values
-            return totals / len(self.labels)
+            return np.asarray(totals / len(self.labels))
 
         return draw(self.values.argmin()), draw(self.values.argmax())
 

@@ -42,7 +42,8 @@ class Spread:
         residuals = values - mean
         sizes, sums = np.bincount(clusters), np.bincount(clusters, residuals)
         squares = float(residuals @ residuals), float(sums @ sums)
-        return cls(mean, len(values), int(np.count_nonzero(sizes)), *squares, sizes @ sizes / len(values))
+        typical = float(sizes @ sizes) / len(values)
+        return cls(mean, len(values), int(np.count_nonzero(sizes)), *squares, typical)
 
     @property
     def standard_error(self) -> float:

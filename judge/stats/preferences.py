@@ -34,7 +34,7 @@ def bradley_terry(names: Sequence[str], first: Ints, second: Ints, won: Floats, 
     size = len(names)
     compared = np.zeros((size, size), bool)
     compared[first, second] = compared[second, first] = True
-    members = [np.flatnonzero(row) for row in np.unique(_reachable(compared), axis=0)[::-1]]
+    members = [np.flatnonzero(row).tolist() for row in np.unique(_reachable(compared), axis=0)[::-1]]
     groups = [group for group in members if len(group) > 1]
     strengths = dict.fromkeys(names, Figure.undefined(NEVER_COMPARED))
     apart = ("some systems were never compared, even indirectly: compare within a group only",)

@@ -73,7 +73,7 @@ def turn_counts(db: Db) -> dict[str, int]:
         item.c.check_id
     )
     query = select(item.c.id, func.count()).join(turn, same_track).group_by(item.c.id)
-    return dict(db.execute(query).tuples().all())
+    return {row[0]: row[1] for row in db.execute(query)}
 
 
 def abstentions(db: Db, reason: str) -> list[tuple[str, str]]:

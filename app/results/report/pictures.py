@@ -42,8 +42,12 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def picture(chart: Chart, kind: Literal["svg", "png"], *, width: int = 720) -> bytes:
     """The same chart gives the same bytes. In an SVG, text stays text."""
-    out, settings = io.BytesIO(), {"svg.fonttype": "none", "svg.hashsalt": "proofdesk", "text.usetex": False}
-    with _ONE_AT_A_TIME, rc_context(settings), warnings.catch_warnings():
+    out = io.BytesIO()
+    with (
+        _ONE_AT_A_TIME,
+        rc_context({"svg.fonttype": "none", "svg.hashsalt": "proofdesk", "text.usetex": False}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing")
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type") if kind == "svg" else ("Software",))
         _figure(lay_out(chart, width)).savefig(out, format=kind, dpi=3 * _POINTS_PER_INCH, metadata=metadata)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..document import Bar, Bars, Block, Charts, Format, Section, Shown, Table, Target
+from ..document import Bar, Bars, Block, Charts, Format, Row, Section, Shown, Table, Target
 from ..estimates import Estimate
 from ..study import Sheet
 from .words import cautions, count, score_format, tally
@@ -58,7 +58,7 @@ def _width(found: Estimate, gap: Format) -> str:
 
 
 def _systems(found: Estimate, style: Format, gap: Format) -> Table:
-    rows: list[list[str | int | Shown]] = [
+    rows: list[Row] = [
         [
             system,
             *(Shown(figure, style) for figure in (each.raw, each.corrected, each.corrected_new_tasks)),

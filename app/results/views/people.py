@@ -5,7 +5,21 @@ from functools import partial
 import numpy as np
 
 from ....judge.stats.figure import MISSING, Ints
-from ..document import PERCENT, Block, Charts, Grid, Section, Shown, Square, Table, Target, Tile, Tiles, Tone
+from ..document import (
+    PERCENT,
+    Block,
+    Charts,
+    Grid,
+    Row,
+    Section,
+    Shown,
+    Square,
+    Table,
+    Target,
+    Tile,
+    Tiles,
+    Tone,
+)
 from ..people import Pair, People
 from ..study import Sheet
 from .words import cautions, count, tally
@@ -24,7 +38,7 @@ def section(sheet: Sheet, people: People, pairs: list[Pair]) -> Section:
             blocks.append(Charts([_matrix(sheet, pairs)]))
         blocks.append(_pairs(pairs))
     if people.counts and len(sheet.labels) <= 11:
-        rows = [(name, *counts.values()) for name, counts in people.counts.items()]
+        rows: list[Row] = [(name, *counts.values()) for name, counts in people.counts.items()]
         blocks.append(Table("Blind answers", ("Person", *sheet.labels), rows))
     blocks += tally(
         "Set aside", {"unresolved items": people.unresolved, "answers not given blind": people.not_blind}

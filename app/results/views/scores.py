@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....judge.stats.figure import Figure
-from ..document import Bar, Bars, Block, Charts, Format, Section, Shown, Table, Target
+from ..document import Bar, Bars, Block, Charts, Format, Row, Section, Shown, Table, Target
 from ..scores import Scores, ScoreTable, SystemScore
 from .words import cautions, count, listed, p_value, spaced, tally
 
@@ -63,7 +63,7 @@ def _counts(table: ScoreTable, style: Format) -> Table:
     labels = table.sheet.labels[::-1] if len(table.sheet.labels) <= 11 else ()
     causes = list(dict.fromkeys(cause for score in scores for cause in score.unanswered))
     partly = any(_zeroed(score) > 0 for score in scores)
-    rows: list[list[str | int | Shown]] = [
+    rows: list[Row] = [
         [
             system,
             *(score.counts[label] for label in labels),
@@ -103,7 +103,9 @@ def _category_table(
     title: str, names: list[str], figures: Mapping[str, Mapping[str, Figure]], style: Format
 ) -> Table:
     absent = Figure.undefined("no items")
-    rows = [(name, *(Shown(own.get(name, absent), style) for own in figures.values())) for name in names]
+    rows: list[Row] = [
+        (name, *(Shown(own.get(name, absent), style) for own in figures.values())) for name in names
+    ]
     return Table(title, ("Category", *figures), rows)
 
 

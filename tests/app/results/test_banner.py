@@ -28,7 +28,8 @@ def test_a_judge_that_obeys_the_page_is_found_out(tmp_path, server, open_window,
         assert project.failures(judge="j")["banner"]["shift"]["value"] == shift
         assert project.banner_check(judge="j")["raised"]["value"] == shift
         assert [sees_banner(asked) for asked in server.asked] == [False, True]
-        assert project.scores(rater="j")["systems"]["zz-one"]["outcome"]["value"] == 0
+        [scores] = project.scores(rater="j")["systems"].values()
+        assert scores["outcome"]["counts"] == {"NO": 1, "PARTIAL": 0, "YES": 0}
 
 
 def test_imported_answers_cannot_be_asked_again(tmp_path):
