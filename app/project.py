@@ -5,16 +5,32 @@ from typing import Self
 
 from ..storage.queries import counts
 from ..storage.store import Store
+from .agents.api import AgentsApi
 from .exporting.api import ExportApi
 from .golden.api import GoldenApi
 from .importing.api import ImportApi
 from .judging.api import JudgingApi
+from .keypoints.api import KeypointsApi
 from .replay.api import ReplayApi
 from .results.api import ResultsApi
 from .teams.api import TeamsApi
+from .tester.api import TesterApi
+from .training.api import TrainingApi
 
 
-class Project(ImportApi, ExportApi, ResultsApi, TeamsApi, JudgingApi, GoldenApi, ReplayApi):
+class Project(
+    ImportApi,
+    ExportApi,
+    ResultsApi,
+    TeamsApi,
+    JudgingApi,
+    GoldenApi,
+    ReplayApi,
+    KeypointsApi,
+    TesterApi,
+    AgentsApi,
+    TrainingApi,
+):
     """Get one from `open_project`. Its methods use the words of the commands, and may run in any thread."""
 
     def __init__(self, store: Store) -> None:

@@ -9,10 +9,39 @@ import click
 
 from ...judge.errors import ProofdeskError
 from ..launch import OpenWindow
-from . import capture, golden, judges, pages, projects, results, teams, transfer, window
+from . import (
+    agents,
+    capture,
+    golden,
+    judges,
+    keypoints,
+    pages,
+    projects,
+    results,
+    teams,
+    tester,
+    training,
+    transfer,
+    window,
+)
+
+_SECTIONS = {
+    "The window": (window,),
+    "Projects": (transfer, projects),
+    "Results": (results,),
+    "Teams": (teams,),
+    "Models": (judges, tester, agents, training),
+    "Pages": (capture, pages, keypoints, golden),
+}
 
 
 class _Root(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in _SECTIONS.items():
+            commands = [command for each in modules for command in each.COMMANDS]
+            with formatter.section(heading):
+                formatter.write_dl([(str(each.name), each.get_short_help_str(64)) for each in commands])
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -37,11 +66,7 @@ class _Root(click.Group):
 @click.group(
     "proofdesk",
     cls=_Root,
-    commands=[
-        command
-        for group in (window, transfer, projects, results, teams, judges, capture, pages, golden)
-        for command in group.COMMANDS
-    ],
+    commands=[command for modules in _SECTIONS.values() for each in modules for command in each.COMMANDS],
     invoke_without_command=True,
     subcommand_metavar="[PROJECT | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,0 +1,5 @@
+from ..capability import Capability
+
+
+class AgentsApi(Capability):
+    """Running the agents under test."""

@@ -1,0 +1,1 @@
+"""Reference tasks, their keypoints, probes and scenarios."""

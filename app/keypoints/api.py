@@ -1,0 +1,5 @@
+from ..capability import Capability
+
+
+class KeypointsApi(Capability):
+    """Reference tasks, their keypoints, probes and scenarios."""

@@ -1,0 +1,1 @@
+"""The UI agent that carries out test cases."""

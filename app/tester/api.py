@@ -1,0 +1,5 @@
+from ..capability import Capability
+
+
+class TesterApi(Capability):
+    """The UI agent that carries out test cases."""

@@ -1,0 +1,1 @@
+"""Turning judged runs into training data."""

@@ -1,0 +1,5 @@
+from ..capability import Capability
+
+
+class TrainingApi(Capability):
+    """Turning judged runs into training data."""
