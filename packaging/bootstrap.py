@@ -3,6 +3,7 @@
 It starts before anything is installed, so it uses the standard library alone.
 """
 
+import compileall
 import fcntl
 import hashlib
 import importlib.util
@@ -102,12 +103,14 @@ def install_python_packages(needs: Needs) -> None:
         venv.create(VENV, symlinks=True)
     if not (BIN / "uv").exists():
         install_uv()
-    options = [f"--group={group}" for group in needs.groups]
+    options = ["--compile-bytecode", *(f"--group={group}" for group in needs.groups)]
     if needs.groups:
         options += ["--all-extras", "--requirements=pyproject.toml"]
     # Paths are relative because uv splits the value of --constraints at spaces.
     constraints = f"--constraints={CONSTRAINTS.relative_to(ROOT)}"
     call(BIN / "uv", "pip", "install", "--python", PYTHON, constraints, "--editable=.", *options)
+    for module in ROOT.glob("[!.]*/__init__.py"):
+        compileall.compile_dir(module.parent, quiet=2)
 
 
 def install_uv() -> None:
