@@ -27,7 +27,9 @@ class Side:
 
 def sides_of(db: Db, evidence: Evidence, turn: int | None) -> list[Side]:
     """For a `turn` of None, the finished page stands for this one."""
-    golden_id = facts.value(db, evidence.task.id, GOLDEN)
+    # In a series of repairs, each turn has a correct page of its own.
+    own_golden = None if turn is None else evidence.turns[turn].details.get(GOLDEN.name)
+    golden_id = own_golden or facts.value(db, evidence.task.id, GOLDEN)
     sides = [Side(GOLDEN_PAGE, "Golden page", script=Script(golden_id))] if golden_id else []
     if (earlier := _earlier(evidence, turn)) is not None:
         sides.append(_side(PREVIOUS, f"Previous turn ({earlier + 1})", evidence, earlier))

@@ -182,6 +182,9 @@ class BoxCanvas(PictureView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # every key is an action
+        if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):  # a parent would move the focus with these
+            self.window().keyPressEvent(event)
+            event.accept()
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return False

@@ -47,7 +47,7 @@ class SourceView(QFrame):
 
     def _show(self, turn: int, diff: SourceDiff) -> None:
         self._diff = diff
-        counts = f"{diff.added:,} lines added, {diff.removed:,} removed" if diff.lines else "no file changed"
+        counts = f"+{diff.added:,} −{diff.removed:,} lines" if diff.lines else "no file changed"
         self._title.setText(f"Turn {turn + 1}: {counts}")
         self._fill()
 
