@@ -10,7 +10,9 @@ import unicodedata
 from .voyager_trace import split_reply
 
 _INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff*`]|\x1b\[[\d;]*m")
-_MARKER = re.compile(r"\bANSWER\b[;: ]*|(?i:\b(?:answer|verdict)\s*(?:[;:]|is\b:?))")
+_MARKER = re.compile(
+    r"\bANSWER\b[;: ]*|(?i:\b(?:answer|verdict)\s*(?:[;:]|is\b:?(?=\W*(?:yes|partial|no)\b)))"
+)
 _SHOUTED = re.compile(r"\b(YES|PARTIAL|NO)\b")
 _LEADING = re.compile(r"""[\s\["'(_]*(?:(YES|PARTIAL|NO)\b|(?i:(yes|partial|no))(?= *(?:[^\w ]|\Z)))""")
 _ALTERNATIVE = re.compile(r"(?i)\s*(/|\||,|or)\s*(or\s+)?(yes|partial|no)\s*([^\w ]|\Z|or\b)")
@@ -22,19 +24,16 @@ _GRADE = re.compile(
 
 
 def meant_verdict(reply: str) -> str | None:
-    """The word that the reply gives as its answer. One that it only mentions does not count."""
+    """The word that the reply gives as its last answer. One that it only mentions does not count."""
     reply = _plain(reply)
     action = split_reply(reply)[1]
     text = reply if action is None else action
     markers = list(_MARKER.finditer(text))
-    for marker in reversed(markers):
-        if _LEADING.match(text, marker.end()):
-            return _leading(text[marker.end() :])
+    text = text[markers[-1].end() :] if markers else text
     if _LEADING.match(text):
         return _leading(text)
     if action is not None and not markers:
         return None
-    text = text[markers[-1].end() :] if markers else text
     said = {
         m[1]
         for m in _SHOUTED.finditer(text)
@@ -55,7 +54,8 @@ def without_verdicts(text: str) -> str:
 def meant_grade(reply: str) -> int | None:
     """The last `Grade: n`, if that is a whole number from 1 to 5."""
     reply = re.sub(r"(?im)^[# ]*grade *$", "Grade:", _plain(reply))
-    found = _GRADE.findall(reply)
+    last = max((marker.start() for marker in re.finditer(r"(?i)\bgrade *:", reply)), default=0)
+    found = _GRADE.findall(reply, last)
     if not found:
         return None
     number, out_of, span = found[-1]

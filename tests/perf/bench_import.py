@@ -90,9 +90,10 @@ def main():
                 times.append(timed(*commands))
                 shutil.rmtree(out)
                 os.sync()
-        for name, times in (("copy and sync", copies), ("proofdesk import", imports)):
-            print(f"{name}: median {statistics.median(times):.2f} s of", *(f"{each:.2f}" for each in times))
-        print(f"ratio {statistics.median(imports) / statistics.median(copies):.2f} (the goal is at most 4)")
+            print(f"copy and sync {copies[-1]:.2f} s, import {imports[-1]:.2f} s", flush=True)
+        print(
+            f"ratio of medians {statistics.median(imports) / statistics.median(copies):.2f} (the goal is at most 4)"
+        )
         waits = sorted(waits_during_import(out / "study.proofdesk", run))
         middle, high = waits[len(waits) // 2], waits[len(waits) * 95 // 100]
         print(

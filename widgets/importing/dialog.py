@@ -36,11 +36,11 @@ class ImportDialog(QDialog):
         self._previewed: ImportRequest | None = None
         self._is_writing = False
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self.path = QLineEdit(placeholderText="A folder, a zip archive or a file", accessibleName="Path")
+        self.path = QLineEdit(placeholderText="A folder, a zip archive or a file")
         self.options = OptionsForm()
         self.preview = Preview()
         self._doing = label(role="muted")
-        self._progress = QProgressBar(textVisible=False, accessibleName="Progress")
+        self._progress = QProgressBar(textVisible=False)
         self._cancel = button("Cancel", self.reject)
         self.import_button = button("Import", self._import, role="primary")
         self._lay_out()
@@ -75,6 +75,8 @@ class ImportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
         self.path.setAcceptDrops(False)
+        self.path.setAccessibleName("Path")
+        self._progress.setAccessibleName("Progress")
         self.import_button.setDefault(True)
         self._progress.setFixedWidth(25 * GRID)
         folder = button(

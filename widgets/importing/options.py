@@ -30,7 +30,8 @@ class OptionsForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.format = QComboBox(accessibleName="Format")
+        self.format = QComboBox()
+        self.format.setAccessibleName("Format")
         self.format.addItem(_DETECT)
         for each in FORMATS:
             self.format.addItem(each.title, each.name)
@@ -59,7 +60,8 @@ class OptionsForm(QWidget):
         return ImportRequest(path, self.format.currentData(), missing=missing, map=renamed, **given)
 
     def _field(self, name: str, title: str, placeholder: str) -> QWidget:
-        field = self.fields[name] = QLineEdit(placeholderText=placeholder, accessibleName=title)
+        field = self.fields[name] = QLineEdit(placeholderText=placeholder)
+        field.setAccessibleName(title)
         field.textChanged.connect(self.changed)
         line = row(field, gap=GRID // 2)
         if name in _FILES:

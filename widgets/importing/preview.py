@@ -1,9 +1,11 @@
 """What an import will do, or has done."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
 from ...app.importing.report import ImportReport, counted
+from ...storage.formats.problems import Problem
 from ..controls import STRETCH, clear, column, frame, label, scrolling, set_role
 from ..messages import Banner, EmptyState
 from ..theme.tokens import GRID
@@ -30,7 +32,8 @@ class Preview(QStackedWidget):
         self._notes = column()
         self._grid = CaseGrid()
         self._problems_title = label(role="section")
-        self.problems = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Problems")
+        self.problems = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.problems.setAccessibleName("Problems")
         self.problems.setFixedHeight(13 * GRID)
         cases = scrolling(column(self._notes, self._grid, STRETCH))
         self._report = frame(
@@ -58,8 +61,19 @@ class Preview(QStackedWidget):
             self._notes.addWidget(banner)
             banner.say(note, "warning")
         self._grid.show_cases(report.cases)
-        self._problems_title.setText(counted(len(report.problems), "problems").upper())
-        self.problems.setPlainText("\n".join(map(str, report.problems[:_PROBLEMS_SHOWN])))
+        self._problems_title.setText(counted(len(report.problems), "problems").capitalize())
+        self._list(report.problems[:_PROBLEMS_SHOWN])
         for part in (self._problems_title, self.problems):
             part.setVisible(bool(report.problems))
         self.setCurrentWidget(self._report)
+
+    def _list(self, problems: list[Problem]) -> None:
+        self.problems.clear()
+        cursor, place, cause = QTextCursor(self.problems.document()), QTextCharFormat(), QTextCharFormat()
+        place.setFontWeight(QFont.Weight.DemiBold)
+        cursor.beginEditBlock()
+        for problem in problems:
+            cursor.insertText(problem.place if cursor.atStart() else f"\n{problem.place}", place)
+            cursor.insertText(f": {problem.cause}", cause)
+        cursor.endEditBlock()
+        self.problems.moveCursor(QTextCursor.MoveOperation.Start)
