@@ -1,0 +1,52 @@
+"""Keeping a project's reference tasks. One that a system has attempted no longer changes."""
+
+from collections.abc import Iterable
+
+from ...judge.assets import Asset
+from ...judge.errors import ProofdeskError
+from ...judge.keypoints.tasks import BENCHMARKS, REFERENCE_TASK, ReferenceTask
+from ...judge.protocol import Protocol
+from ...judge.records import Attempt, Item
+from ...storage.queries import facts, protocols, references
+from ...storage.rows import Db, append
+from ...storage.store import Store
+
+
+def save_task(
+    store: Store, task: ReferenceTask, pictures: Iterable[Asset] = (), *, replacing: str | None = None
+) -> str:
+    """Returns the task's id. A new key or instruction makes a new task, and withdraws `replacing`."""
+    record = task.task()
+    with store.write() as db:
+        _refuse_attempted(db, {record.id, replacing})
+        others = (each for task_id, each in facts.values(db, REFERENCE_TASK).items() if task_id != replacing)
+        if any(each["key"] == task.key for each in others):
+            raise ProofdeskError(f"There is a reference task called “{task.key}” already.")
+        append(db, [record, *pictures])
+        if replacing and replacing != record.id:
+            facts.revise(db, replacing, REFERENCE_TASK, None)
+        facts.revise(db, record.id, REFERENCE_TASK, task.model_dump(mode="json"))
+    return record.id
+
+
+def withdraw_task(store: Store, task_id: str) -> None:
+    with store.write() as db:
+        _refuse_attempted(db, {task_id})
+        facts.revise(db, task_id, REFERENCE_TASK, None)
+
+
+def submission_records(task: ReferenceTask, attempt: Attempt) -> list[object]:
+    """The checks and items on which `attempt` is graded."""
+    record, entries = task.task(), task.entries()
+    items = [Item.of(entry.benchmark, record, attempt, check=entry.check) for entry in entries]
+    return [*(entry.check for entry in entries), *items]
+
+
+def ensure_protocols(db: Db) -> None:
+    for benchmark in set(BENCHMARKS) - set(protocols.in_force(db)):
+        protocols.put_in_force(db, benchmark, Protocol.built_in(benchmark))
+
+
+def _refuse_attempted(db: Db, task_ids: set[str | None]) -> None:
+    if task_ids & references.attempted_task_ids(db):
+        raise ProofdeskError("A system has attempted this task, so it no longer changes. Edit a copy of it.")
