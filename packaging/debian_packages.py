@@ -30,6 +30,7 @@ TEST_PROGRAMS = {
     "xdotool": "xdotool",
 }
 """A program that is on the PATH will do, wherever it came from."""
+TEST_LIBRARIES = ["libatomic1"]  # for the Node.js that comes with Playwright
 
 
 def install_missing(*, for_tests: bool) -> bool:
@@ -38,6 +39,7 @@ def install_missing(*, for_tests: bool) -> bool:
         return True
     wanted = f"{QT} {FONTS} {BASICS}".split()
     if for_tests:
+        wanted += TEST_LIBRARIES
         wanted += [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program)]
     have = installed()
     missing = [name for name in wanted if name not in have and f"{name}t64" not in have]
