@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QKeyCombination, QSettings, Qt
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-_Modifier = Qt.KeyboardModifier
+from .keystrokes import spellings
+
 _SYMBOLS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return": "Enter"}
 
 
@@ -34,12 +35,21 @@ class Keymap:
     """Each action's key: its own, unless the setting `keys/ID` replaces it."""
 
     def __init__(self, settings: QSettings) -> None:
+        self._settings = settings
         settings.beginGroup("keys")
         self._rebound = {name: str(settings.value(name)) for name in settings.childKeys()}
         settings.endGroup()
 
     def key(self, action: Action) -> str:
         return self._rebound.get(action.id, action.key)
+
+    def rebind(self, action: Action, key: str) -> None:
+        self._rebound[action.id] = key
+        self._settings.setValue(f"keys/{action.id}", key)
+
+    def restore_all(self) -> None:
+        self._rebound.clear()
+        self._settings.remove("keys")
 
     def hint(self, action: Action) -> str:
         """The key as it is printed on a control."""
@@ -49,19 +59,10 @@ class Keymap:
 
     def dispatch(self, event: QKeyEvent, actions: Iterable[Action]) -> bool:
         """Run the first action that has this key and is available. True if there was one."""
-        pressed = _spellings(event)
+        pressed = spellings(event)
         for action in actions:
             if self.key(action) in pressed and action.when():
                 if action.repeats or not event.isAutoRepeat():
                     action.run()
                 return True
         return False
-
-
-def _spellings(event: QKeyEvent) -> set[str]:
-    key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else Qt.Key(event.key())
-    modifiers = event.modifiers() & ~(_Modifier.KeypadModifier | _Modifier.GroupSwitchModifier)
-    variants = [modifiers]
-    if Qt.Key.Key_Space < key <= Qt.Key.Key_AsciiTilde and not chr(key).isalpha():
-        variants.append(modifiers & ~_Modifier.ShiftModifier)  # the layout may need Shift for a digit or sign
-    return {QKeySequence(QKeyCombination(each, key)).toString() for each in variants} - {""}

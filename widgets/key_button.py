@@ -28,7 +28,7 @@ class KeyButton(QAbstractButton):
         tone: object = None,
     ) -> None:
         super().__init__()
-        self._key, self._look, self._tone = key if key != text else "", look, tone
+        self.key, self._look, self._tone = key if key != text else "", look, tone
         self.setText(text)
         self.setIcon(icon or QIcon())
         self.setAccessibleName(text)
@@ -73,7 +73,7 @@ class KeyButton(QAbstractButton):
             x += _ICON + _GAP
         painter.setPen(ink)
         painter.drawText(QRect(x, 0, self.width(), self.height()), Qt.AlignmentFlag.AlignVCenter, text)
-        if self._key:
+        if self.key:
             cap = QRectF(
                 x + metrics.horizontalAdvance(text) + _GAP, self.height() // 2 - 8, self._key_width(), 16
             )
@@ -81,7 +81,7 @@ class KeyButton(QAbstractButton):
                 ink = QColor(colours().muted)
             painter.setFont(self._key_font())
             painter.setPen(ink)
-            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self._key)
+            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self.key)
             ink.setAlpha(90)
             painter.setPen(ink)
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -115,7 +115,7 @@ class KeyButton(QAbstractButton):
         return font
 
     def _key_width(self) -> int:
-        return max(16, QFontMetrics(self._key_font()).horizontalAdvance(self._key) + GRID)
+        return max(16, QFontMetrics(self._key_font()).horizontalAdvance(self.key) + GRID)
 
     def _decoration_width(self) -> int:
-        return (0 if self.icon().isNull() else _ICON + _GAP) + (self._key_width() + _GAP if self._key else 0)
+        return (0 if self.icon().isNull() else _ICON + _GAP) + (self._key_width() + _GAP if self.key else 0)

@@ -135,7 +135,14 @@ class Window(QWidget):
 
     def _show_keys(self) -> None:
         workspace = self.view and self.view.current
-        KeySheet(self.action_list(), workspace.guide() if workspace else (), self._keymap, self).open()
+        sheet = KeySheet(self.action_list(), workspace.guide() if workspace else (), self._keymap, self)
+        sheet.rebound.connect(self._reprint_keys)
+        sheet.open()
+
+    def _reprint_keys(self) -> None:
+        """Controls print their keys when they are made, so the project's screens are made again."""
+        if self.view:
+            self.opener.open(self._launch)
 
     def _show_palette(self) -> None:
         ActionPalette(self.action_list(), self._keymap, self).show()

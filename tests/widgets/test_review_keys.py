@@ -1,11 +1,14 @@
 """A key grades only what is on screen, and only when it was meant to."""
 
+import sys
+
 import pytest
-from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication
 
+from proofdesk.widgets.key_button import KeyButton
 from support.desk_study import answers, make_study
 
 FIELD = """<input autofocus oninput="document.title = this.value"><script>document.title = "ready"</script>"""
@@ -140,13 +143,37 @@ def test_one_question_can_be_asked_alone_without_touching_the_others(path, open_
     assert (answers(path), answers(path, "appearance")) == ({"task-1": "YES"}, {"task-1": 5})
 
 
-def test_a_verdict_can_submit_by_itself_and_its_key_can_be_rebound(path, tmp_path, open_window):
+def test_a_verdict_can_submit_by_itself(path, open_window):
     make_study(path)
-    settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
-    settings.setValue("keys/answer.YES", "K")
-    settings.sync()
     desk = open_window(path, review=True)
     desk.press("Ctrl+K")
     desk.type("submits by itself")
-    desk.press("Enter", "Y", "K", "N")
+    desk.press("Enter", "Y", "N")
     assert answers(path) == {"task-1": "YES", "task-2": "NO"}
+
+
+def test_a_key_can_be_rebound_and_the_button_then_prints_it(path, open_window):
+    make_study(path)
+    desk = open_window(path, review=True)
+    desk.press("?")
+    desk.click("Change the key of: Outcome: YES")
+    desk.press("F")
+    assert "taken by “Flag for the lead”" in desk.text()
+    desk.press("K", "Esc")
+    desk.until(lambda: desk.window.opener.bridge.idle)
+    desk.settle()
+    assert {each.text(): each.key for each in desk.workspace.findChildren(KeyButton)}["Yes"] == "K"
+    desk.press("Y", "Enter")
+    assert answers(path) == {}
+    desk.press("K", "Enter")
+    assert answers(path) == {"task-1": "YES"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses X11's scan codes")
+def test_verdict_keys_work_on_a_russian_layout(path, open_window):
+    make_study(path)
+    desk = open_window(path, review=True)
+    where_y_is = QKeyEvent(QEvent.Type.KeyPress, ord("Н"), Qt.KeyboardModifier.NoModifier, 29, 0, 0, "н")
+    QApplication.sendEvent(desk.workspace, where_y_is)
+    desk.press("Enter")
+    assert answers(path) == {"task-1": "YES"}

@@ -87,7 +87,7 @@ class Form(QWidget):
     def _action(self, question: Question, label: Label) -> Action:
         run = partial(self._choose, question, label)
         title = f"{question.heading}: {label}"
-        return Action(f"answer.{label}", title, run, _key(question, label), listed=question.type != "scale")
+        return Action(f"answer.{label}", title, run, _key(question, label))
 
     def _choose(self, question: Question, label: Label) -> None:
         self.answered.emit(question, label, "answer")
