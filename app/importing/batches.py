@@ -9,7 +9,7 @@ from ...storage.store import Store
 from .report import ImportReport
 
 BATCH_ROWS = 2000
-BATCH_BYTES = 16 * 2**20
+BATCH_BYTES = 8 * 2**20
 
 # SQLite has no queue for its lock. A writer that waits tries again after 25 ms at most during its first
 # 128 ms (sqliteDefaultBusyCallback), so the lock has to stay free for longer than that.

@@ -57,8 +57,10 @@ def _candidates(entry: Entry) -> list[Entry]:
 
 
 def _is_result(file: Entry | None) -> bool:
-    keys = first_keys(file) if file else set()
-    return "task" in keys and bool("action_history" in keys or (file and file.folder.child("trajectory")))
+    """Beside a trajectory even a damaged one counts, or its screenshots would be taken for pages."""
+    return file is not None and bool(
+        file.folder.child("trajectory") or {"task", "action_history"} <= first_keys(file)
+    )
 
 
 def _bundle(folder: Entry, key: str, system: str) -> Bundle:

@@ -91,9 +91,8 @@ def main():
                 shutil.rmtree(out)
                 os.sync()
             print(f"copy and sync {copies[-1]:.2f} s, import {imports[-1]:.2f} s", flush=True)
-        print(
-            f"ratio of medians {statistics.median(imports) / statistics.median(copies):.2f} (the goal is at most 4)"
-        )
+        ratio = statistics.median(imports) / statistics.median(copies)
+        print(f"ratio of medians {ratio:.2f} (the goal is at most 4)")
         waits = sorted(waits_during_import(out / "study.proofdesk", run))
         middle, high = waits[len(waits) // 2], waits[len(waits) * 95 // 100]
         print(

@@ -62,6 +62,7 @@ def test_a_dropped_run_is_previewed_and_enter_imports_it(driver, run):
 def test_an_invalid_table_says_why_until_the_option_mends_it(driver, tmp_path):
     dialog = open_dialog(driver, write(tmp_path / "a.csv", "item,a\n1,YES\n2,NO\n3,skip\n"))
     assert "line 4: “skip” stands among verdicts" in driver.text() and not dialog.import_button.isEnabled()
+    assert "--missing" not in driver.text()
     assert not dialog.options.fields["tasks"].isVisible()
 
     QTest.keyClicks(dialog.options.fields["missing"], "skip")

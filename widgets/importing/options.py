@@ -1,5 +1,6 @@
 """The options of an import. Only those that the format uses are shown."""
 
+import re
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -78,6 +79,13 @@ class OptionsForm(QWidget):
         chooser.fileSelected.connect(self.fields[name].setText)
         chooser.finished.connect(chooser.deleteLater)
         chooser.open()
+
+
+def naming_fields(message: str) -> str:
+    """Messages name the command's options, which here are fields."""
+    return re.sub(
+        rf"(?<!\S)--({'|'.join(_FIELDS)})\b", lambda flag: f"the field “{_FIELDS[flag[1]][0]}”", message
+    )
 
 
 def _words(text: str | None) -> list[str]:

@@ -10,6 +10,7 @@ from ..controls import STRETCH, clear, column, frame, label, scrolling, set_role
 from ..messages import Banner, EmptyState
 from ..theme.tokens import GRID
 from .grid import CaseGrid
+from .options import naming_fields
 
 _PROBLEMS_SHOWN = 2000
 
@@ -49,7 +50,7 @@ class Preview(QStackedWidget):
         self.setCurrentWidget(self._invitation)
 
     def say(self, text: str, *, is_error: bool = False) -> None:
-        self._message.setText(text)
+        self._message.setText(naming_fields(text))
         set_role(self._message, "error" if is_error else "muted")
         self.setCurrentWidget(self._message_card)
 
@@ -59,7 +60,7 @@ class Preview(QStackedWidget):
         for note in report.notes:
             banner = Banner()
             self._notes.addWidget(banner)
-            banner.say(note, "warning")
+            banner.say(naming_fields(note), "warning")
         self._grid.show_cases(report.cases)
         self._problems_title.setText(counted(len(report.problems), "problems").capitalize())
         self._list(report.problems[:_PROBLEMS_SHOWN])
@@ -74,6 +75,6 @@ class Preview(QStackedWidget):
         cursor.beginEditBlock()
         for problem in problems:
             cursor.insertText(problem.place if cursor.atStart() else f"\n{problem.place}", place)
-            cursor.insertText(f": {problem.cause}", cause)
+            cursor.insertText(f": {naming_fields(problem.cause)}", cause)
         cursor.endEditBlock()
         self.problems.moveCursor(QTextCursor.MoveOperation.Start)

@@ -1,6 +1,9 @@
 import pytest
 
 from proofdesk import open_project
+from support.databases import location, postgres
+
+__all__ = ["location", "postgres"]
 
 
 @pytest.fixture

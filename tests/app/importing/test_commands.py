@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from proofdesk import open_project
 from proofdesk.app.cli.root import root
-from support.runs import png, shown, write
+from support.runs import png, shown, write, write_case, write_task_file
 
 
 def run(*arguments):
@@ -31,6 +31,16 @@ def test_a_dry_run_reports_what_the_import_then_does_and_creates_nothing(tmp_pat
     assert json.loads(run(*command).stdout)["already_there"]["judgments"] == 3
     written = json.loads(run("export", project, tmp_path / "out.csv", "--format", "labels", "--json").stdout)
     assert (written["rows"], written["judgments"]) == (4, 3)
+
+
+def test_a_run_and_its_labels_import_once_on_every_database(location, tmp_path):
+    write_task_file(tmp_path / "run/test.jsonl")
+    write_case(tmp_path / "run", 1, 0, ["Thought: a\0b\nAction: Click [1]", "Action: ANSWER; YES\0"])
+    labels = write(tmp_path / "a.csv", "item,a\n000001_0,NO\nother,YES\n")
+    for expected in ([2, 2], [0, 0]):
+        reports = [run("import", location, path, "--json").stdout for path in (tmp_path / "run", labels)]
+        assert [json.loads(each)["added"]["judgments"] for each in reports] == expected
+    assert json.loads(run("export", location, tmp_path / "out.csv", "--json").stdout)["rows"] == 4
 
 
 @pytest.mark.parametrize(

@@ -216,6 +216,13 @@ def test_online_mind2web_in_both_versions_with_its_judge(project, tmp_path):
     assert (answers(project, "one"), answers(project, "two")) == ({"WebJudge": "NO"}, {"WebJudge": "YES"})
 
 
+def test_a_damaged_result_is_not_taken_for_a_folder_of_pictures(project, tmp_path):
+    write(tmp_path / "run/one/trajectory/0.png", png())
+    write(tmp_path / "run/one/result.json", "")
+    with pytest.raises(ProofdeskError, match=r"result\.json, line 1: it is empty"):
+        project.import_(tmp_path / "run")
+
+
 def test_the_authors_labels_give_the_published_success_rate(project, shared_data):
     project.import_(shared_data / "labels/online-mind2web/raw/human_label.json")
     assert [project.status()[kind] for kind in ("tasks", "systems", "judgments")] == [300, 6, 1800]
