@@ -44,8 +44,9 @@ def site_of(item: Item) -> str:
 
 
 def place(item: Item, rater_id: str, seed: str, part: str = LATER) -> str:
-    """Each person meets the sites in an order of their own, and a site's items in the project's order."""
-    return f"{part}{content_id(seed, rater_id, site_of(item))[:16]}{item.sort_key[-8:]}"
+    """Each person meets the sites in an order of their own, then the pairs. A site's items stay in order."""
+    kind = int(item.rival_id is not None)
+    return f"{part}{kind}{content_id(seed, rater_id, site_of(item))[:16]}{item.sort_key[-8:]}"
 
 
 def share_out(items: Sequence[Item], plan: Plan, held: Holders, for_all: Set[str]) -> Iterator[Assignment]:

@@ -22,7 +22,8 @@ _WRITING = (
     "recursive_triggers=ON",  # or INSERT OR REPLACE would slip past the triggers that forbid change
     "journal_size_limit=67108864",
 )
-_BUILDING = ("journal_mode=OFF", "synchronous=OFF")
+_BULK_CACHE_KB = 65_536
+_BUILDING = (f"cache_size=-{_BULK_CACHE_KB}", "journal_mode=OFF", "synchronous=OFF")
 _CAUSES = {
     "SQLITE_FULL": "the disk is full. Free some space and try again",
     "SQLITE_READONLY": "the file or its folder is read-only. Allow writing and try again",
@@ -93,7 +94,7 @@ class SqliteFile:
         if self._read_only or (self.path.exists() and not _writable(self.path)):
             # With no log beside it, nobody has the file open. Reading it as immutable leaves no files behind.
             in_use = Path(f"{self.path}-wal").exists()
-            return "mode=ro" if in_use else "mode=ro&immutable=1", ()
+            return "mode=ro" if in_use else "mode=ro&immutable=1", (f"cache_size=-{_BULK_CACHE_KB}",)
         return "mode=rwc", _WRITING
 
     @contextmanager
@@ -119,6 +120,20 @@ class NewSqliteFile(SqliteFile):
 
     def _settings(self) -> tuple[str, tuple[str, ...]]:
         return "mode=rwc", (f"page_size={self._page_bytes}", *_BUILDING)
+
+
+@contextmanager
+def bulk_cache(db: Db) -> Iterator[None]:
+    """Room for the indexes while many rows are added, or each would cost more as the project grows."""
+    if db.dialect.name != "sqlite":
+        yield
+        return
+    usual = db.exec_driver_sql("PRAGMA cache_size").scalar()
+    db.exec_driver_sql(f"PRAGMA cache_size=-{_BULK_CACHE_KB}")
+    try:
+        yield
+    finally:
+        db.exec_driver_sql(f"PRAGMA cache_size={usual}")
 
 
 def _writable(path: Path) -> bool:

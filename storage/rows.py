@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Row, Table, select
+from sqlalchemy import Connection, Row, Table, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from ..judge.pages import Action
@@ -37,8 +37,7 @@ def insert(db: Db, table: Table) -> sqlite.Insert | postgresql.Insert:
 def get(db: Db, kind: type[T], record_id: str | None) -> T | None:
     if record_id is None:
         return None
-    table = RECORD_TABLES[kind]
-    row = db.execute(select(table).where(table.c.id == record_id)).first()
+    row = db.execute(_BY_ID[kind], {"id": record_id}).first()
     return from_row(kind, row) if row else None
 
 
@@ -88,4 +87,5 @@ def from_row(kind: type[T], row: Row[Any]) -> T:
 
 
 _PARENTS_FIRST = metadata.sorted_tables
+_BY_ID = {kind: select(table).where(table.c.id == bindparam("id")) for kind, table in RECORD_TABLES.items()}
 _COLUMNS = {kind: tuple(table.c.keys()) for kind, table in RECORD_TABLES.items()}

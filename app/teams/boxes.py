@@ -9,6 +9,7 @@ from ...judge.errors import ProofdeskError
 from ...judge.geometry import Box
 from ...judge.records import Item
 from ...judge.stats.boxes import THRESHOLDS, BoxAgreement, box_agreement
+from ...storage.queries import protocols, remarks
 from ...storage.rows import Db
 from .ledger import Ledger
 from .overview import clusters
@@ -27,6 +28,9 @@ def compare_boxes(db: Db, names: Sequence[str] = ()) -> list[BoxComparison]:
     """Between the two raters named, or between every two who share an item on which either drew a box."""
     if len(set(names)) not in (0, 2):
         raise ProofdeskError("Name two different raters, or none to compare them all.")
+    asked = (question for each in protocols.in_force(db).values() for question in each.questions.values())
+    if not names and not remarks.any_answer_to(db, (each.id for each in asked if each.type == "boxes")):
+        return []
     ledger = Ledger.read(db, kinds=("human", "model"))
     rater_ids = [ledger.named(name).id for name in names] or list(ledger.raters)
     shared: dict[tuple[str, str, str], list[tuple[str, list[Box], list[Box]]]] = defaultdict(list)

@@ -1,13 +1,13 @@
 """For each system, how many items failed through its site, through the testing agent, or through us."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from ...judge.causes import CAUSES, NOT_LOADED, SITE_FAILED, cause_of
 from ...judge.facts import NOT_RUN, START_FAILED
 from ...judge.records import Attempt, Item
 from ...judge.teamwork import Ruling
-from ...storage.queries import facts, rulings
+from ...storage.queries import facts, remarks, rulings
 from ...storage.rows import Db, get_many
 from .ledger import Ledger
 
@@ -16,22 +16,17 @@ DISPUTED = "people disagree"
 
 def items_by_cause(db: Db) -> dict[str, dict[str, list[str]]]:
     """Item ids by system, then cause: the adjudicator's, else the one that most people named."""
-    ledger, ruled, names = Ledger.read(db), rulings.fresh(db), facts.system_names(db)
-    attempts, not_run = (
-        get_many(db, Attempt, (each.attempt_id for each in ledger.items.values())),
-        facts.values(db, NOT_RUN),
-    )
-    found: dict[str, dict[str, list[str]]] = {}
+    ruled, names = rulings.fresh(db), facts.system_names(db)
+    not_started = {item_id for item_id, why in facts.values(db, NOT_RUN).items() if why == START_FAILED}
+    with_cause = {item_id for (item_id, _), ruling in ruled.items() if ruling.cause}
+    ledger = Ledger.read(db, among=remarks.items_with_causes(db) | not_started | with_cause)
+    attempts = get_many(db, Attempt, (each.attempt_id for each in ledger.items.values()))
+    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: {cause: [] for cause in (*CAUSES, DISPUTED)})
     for item in ledger.items.values():
-        if item.attempt_id and not item.rival_id:
-            system = names.get(attempts[item.attempt_id].system_id or "", "(no system)")
-            by_cause = found.setdefault(system, {cause: [] for cause in (*CAUSES, DISPUTED)})
-            cause = _cause(ledger, item, ruled) or (
-                SITE_FAILED if not_run.get(item.id) == START_FAILED else ""
-            )
-            if cause:
-                by_cause[cause].append(item.id)
-    return dict(sorted(found.items()))
+        cause = _cause(ledger, item, ruled) or (SITE_FAILED if item.id in not_started else "")
+        if cause and item.attempt_id and not item.rival_id:
+            found[names.get(attempts[item.attempt_id].system_id or "", "(no system)")][cause].append(item.id)
+    return {system: found[system] for system in sorted({*names.values(), *found})}
 
 
 def _cause(ledger: Ledger, item: Item, ruled: Mapping[tuple[str, str], Ruling]) -> str:

@@ -1,7 +1,7 @@
 """A study's items and people's current answers, read once for the planning and counting done on them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -13,7 +13,7 @@ from ...judge.questions import Question
 from ...judge.records import Item
 from ...judge.teamwork import Assignment
 from ...storage.queries import assignments, file_labels, judgments, protocols, rulings
-from ...storage.rows import Db, get_all
+from ...storage.rows import Db, get_all, get_many
 from ..review.draft import needed
 
 
@@ -30,21 +30,25 @@ class Ledger:
     assignments: Mapping[tuple[str, str], Assignment]
 
     @classmethod
-    def read(cls, db: Db, *, kinds: Iterable[RaterKind] = ("human",)) -> Self:
+    def read(
+        cls, db: Db, *, kinds: Iterable[RaterKind] = ("human",), among: Collection[str] | None = None
+    ) -> Self:
+        """With `among`, of those items only, and without assignments."""
+        every = get_all(db, Item) if among is None else get_many(db, Item, sorted(among)).values()
         in_force, excluded = protocols.in_force(db), rulings.excluded_items(db)
         items = {
             item.id: item
-            for item in sorted(get_all(db, Item), key=lambda item: item.sort_key)
+            for item in sorted(every, key=lambda item: item.sort_key)
             if item.benchmark in in_force and in_force[item.benchmark].asks(item.level)
         }
         raters = {rater.id: rater for rater in judgments.raters(db) if rater.kind in kinds}
         answers: dict[tuple[str, str], dict[str, Judgment]] = defaultdict(dict)
-        for rater_id in raters:
-            for said in judgments.all_current(db, rater_id=rater_id):
-                if said.trial == 0:
-                    answers[said.item_id, said.question_id][rater_id] = said
+        by_rater = (said for rater_id in raters for said in judgments.all_current(db, rater_id=rater_id))
+        for said in by_rater if among is None else judgments.current(db, among).values():
+            if said.trial == 0 and said.status != "retracted" and said.rater_id in raters:
+                answers[said.item_id, said.question_id][said.rater_id] = said
         kept = {item_id: item for item_id, item in items.items() if item_id not in excluded}
-        faulty, given = len(items) - len(kept), assignments.current(db)
+        faulty, given = len(items) - len(kept), assignments.current(db) if among is None else {}
         return cls(file_labels.study_id(db), in_force, kept, faulty, raters, dict(answers), given)
 
     def asked(self, item: Item) -> Mapping[str, Question]:

@@ -90,6 +90,8 @@ def _state(ledger: Ledger, item: Item, shared: int | None) -> str:
         return "waiting"
     if not finished:
         return "unassigned"
+    if not (shared or assigned) and len(finished) < ledger.protocols[item.benchmark].review.raters:
+        return "waiting"
     answered = [rater_id for rater_id in finished if not _abstained(ledger, item, rater_id)]
     return "complete" if len(answered) >= (shared or len(assigned) or 1) else "gaps"
 

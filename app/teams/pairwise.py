@@ -76,10 +76,10 @@ def add_pairs(store: Store, criteria: Sequence[str], total: int | None, *, dry_r
 
 def preferences(db: Db, rater: str | None = None) -> dict[str, Preferences]:
     """By criterion: from one rater, or from everyone's votes, with a ruling in place of those it settles."""
-    ledger = Ledger.read(db, kinds=("human", "model") if rater else ("human",))
+    ledger = Ledger.read(db, kinds=("human", "model") if rater else ("human",), among=pairs.item_ids(db))
     only = ledger.named(rater).id if rater else None
     ruled, names = {} if rater else rulings.fresh(db), facts.system_names(db)
-    compared = [item for item in ledger.items.values() if item.rival_id]
+    compared = list(ledger.items.values())
     attempts = get_many(db, Attempt, (side for item in compared for side in (item.attempt_id, item.rival_id)))
     system = {each.id: names.get(each.system_id or "", "unnamed") for each in attempts.values()}
     votes: dict[str, list[_Vote]] = defaultdict(list)
@@ -139,6 +139,6 @@ def _with_criteria(before: Protocol | None, criteria: Sequence[str]) -> Protocol
         title, _, prompt = (part.strip() for part in criterion.partition(":"))
         if not (name := re.sub(r"\W+", "_", title.casefold()).strip("_")):
             raise ProofdeskError(f"The criterion “{criterion}” needs a name, such as layout.")
-        asked = {"type": "preference", "prompt": prompt or f"Which page has the better {title}?"}
+        asked = {"type": "preference", "prompt": prompt or f"Which page has the better {title.lower()}?"}
         data["questions"].setdefault(name, asked)
     return before if before and data == before.to_data() else Protocol.from_data(data)

@@ -1,7 +1,7 @@
 """Sentences that the command line and the window share."""
 
+import itertools
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -78,11 +78,11 @@ def drafts_left(report: Mapping[str, Any]) -> str:
 
 
 def pack_paths(folder: Path, study: str, names: Sequence[str]) -> dict[str, Path]:
-    """A file for each person. Names that a file system would confuse are told apart by a number."""
-    paths, uses = {}, Counter[str]()
+    """A new name for each pack, so that nobody saves a later one over the one that holds their work."""
+    taken, paths = {each.name.casefold() for each in folder.glob("*.proofdesk")}, {}
     for name in names:
         stem = re.sub(r"[^\w.-]+", "-", f"{study}-{name}").strip("-")
-        uses[stem.casefold()] += 1
-        number = "" if uses[stem.casefold()] == 1 else f" {uses[stem.casefold()]}"
-        paths[name] = folder / f"{stem}{number}.proofdesk"
+        files = (f"{stem}{f'.{number}' * (number > 1)}.proofdesk" for number in itertools.count(1))
+        paths[name] = folder / next(file for file in files if file.casefold() not in taken)
+        taken.add(paths[name].name.casefold())
     return paths

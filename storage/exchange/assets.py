@@ -19,10 +19,11 @@ def named_in(rows: Iterable[Iterable[Any]]) -> set[str]:
 
 
 def gather(db: Db, ids: Set[str], *, but: Set[str] = frozenset()) -> Iterator[tuple[str, bytes]]:
-    """The stored assets among `ids`, one at a time, and the files of those that are sites."""
+    """The stored assets among `ids`, a few at a time, and the files of those that are sites."""
     waiting, met = sorted(ids - but), set(ids | but)
     while waiting:
-        for asset_id, data in raw.matching(db, asset, "id", [waiting.pop()]):
+        some = [waiting.pop() for _ in range(min(len(waiting), raw.ASSETS_AT_ONCE))]
+        for asset_id, data in raw.matching(db, asset, "id", some):
             if data.startswith(_MANIFEST_START):
                 files = set(_ASSET_ID.findall(data.decode("latin-1"))) - met
                 waiting += sorted(files)

@@ -26,6 +26,8 @@ from . import raw
 @contextmanager
 def new_file(path: Path, *, page_bytes: int = 16384) -> Iterator[Db]:
     """An empty project with no id yet, which appears at `path` only if the block ends without an error."""
+    if Path(f"{path}-wal").exists():  # SQLite would play that log into the new file
+        raise ProofdeskError(f"{path} is open, or was not closed properly. Choose another name.")
     part = path.with_name(f".{event_id()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -105,7 +107,7 @@ def check_replaceable(path: Path, source: Db) -> None:
             answers = set(db.scalars(select(judgment.c.id)))
     except ProofdeskError:
         ours = False
-    if not ours or Path(f"{path}-wal").exists():
+    if not ours:
         raise ProofdeskError(f"{path} exists already. Choose another name.")
     if unmerged := answers - raw.present(source, judgment, answers):
         raise ProofdeskError(
@@ -114,8 +116,9 @@ def check_replaceable(path: Path, source: Db) -> None:
 
 
 def _check_intact(db: Db, path: Path) -> None:
-    if (said := db.exec_driver_sql("PRAGMA integrity_check(1)").scalar()) != "ok":
-        raise damaged(path, " ".join(str(said).split()))
     label = file_labels.read(db) if inspect(db).has_table(file_label.name) else None
-    if label and label.kind != "pack" and label.details != {"seal": seal(db)}:
-        raise damaged(path, "its rows are not those that were written")
+    if label and label.kind != "pack":
+        if label.details != {"seal": seal(db)}:
+            raise damaged(path, "its rows are not those that were written")
+    elif (said := db.exec_driver_sql("PRAGMA integrity_check(1)").scalar()) != "ok":
+        raise damaged(path, " ".join(str(said).split()))

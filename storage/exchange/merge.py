@@ -11,6 +11,7 @@ from sqlalchemy import Table, func, select
 from ...judge.errors import ProofdeskError
 from ...judge.judgments import Cell
 from ...judge.progress import Progress
+from ..connections import bulk_cache
 from ..queries import file_labels
 from ..rows import Db, batches
 from ..store import Store
@@ -69,7 +70,7 @@ def merge(store: Store, paths: Sequence[Path], *, dry_run: bool, progress: Progr
                 if fault := next(row_faults(source, steps.part()), None):
                     raise files.damaged(path, fault)
         try:
-            with store.write() as db:
+            with store.write() as db, bulk_cache(db):
                 merged = Merged(tuple(_add(db, source, path, steps) for path, source in sources), forks(db))
                 if dry_run:
                     raise _DryRunError

@@ -41,7 +41,12 @@ def write_pack(db: Db, rater: Rater, path: Path, progress: Progress) -> Packed:
     wanted = assets.named_in(row for some in rows.values() for row in some)
     names = _NameWatch(db)
     names.read(
-        " ".join(str(value) for table in (task, check, turn, item) for row in rows[table] for value in row)
+        " ".join(
+            str(value)
+            for table in (task, check, turn, item, judgment)
+            for row in rows[table]
+            for value in row
+        )
     )
     shipped: list[str] = []
     with files.new_file(path) as pack:

@@ -11,7 +11,7 @@ from ..tables.evidence import asset
 
 RawRow = tuple[Any, ...]
 _ROWS_AT_ONCE = 900
-_ASSETS_AT_ONCE = 16
+ASSETS_AT_ONCE = 16
 
 
 @cache
@@ -28,7 +28,7 @@ def stream(db: Db, declared: Table, *where: ColumnElement[bool]) -> Iterator[lis
         yield [tuple(row) for row in db.execute(query)]
         return
     # Paging by id, because outside a cursor PostgreSQL's driver would fetch the whole table at once.
-    query = query.order_by(plain.c.id).limit(_ASSETS_AT_ONCE if declared is asset else _ROWS_AT_ONCE)
+    query = query.order_by(plain.c.id).limit(ASSETS_AT_ONCE if declared is asset else _ROWS_AT_ONCE)
     page = db.execute(query).all()
     while page:
         yield [tuple(row) for row in page]
@@ -51,6 +51,6 @@ def present(db: Db, declared: Table, ids: Iterable[str | None]) -> set[str]:
 def put(db: Db, declared: Table, rows: Sequence[Sequence[Any]]) -> None:
     if not rows:
         return
-    names = ", ".join(f'"{name}"' for name in declared.c.keys())  # noqa: SIM118
+    names = ", ".join(f'"{each.name}"' for each in declared.c)
     marks = ", ".join(["?" if db.dialect.name == "sqlite" else "%s"] * len(declared.c))
     db.exec_driver_sql(f'INSERT INTO "{declared.name}" ({names}) VALUES ({marks})', list(map(tuple, rows)))

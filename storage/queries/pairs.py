@@ -18,3 +18,7 @@ def sides(db: Db, benchmark: str) -> list[tuple[str, str]]:
         item.c.benchmark == benchmark, item.c.level == "pair"
     )
     return [(left, right) for left, right in db.execute(query)]
+
+
+def item_ids(db: Db) -> list[str]:
+    return list(db.scalars(select(item.c.id).where(item.c.level == "pair")))

@@ -1,6 +1,5 @@
 """Twenty synthetic graders share one queue on PostgreSQL, and the server is killed and restarted midway."""
 
-import statistics
 import sys
 import threading
 import time
@@ -10,6 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -22,7 +22,8 @@ from proofdesk.storage.store import Store
 from support.postgres import Server
 from support.study import dump, fill, person
 
-GRADERS, OVERLAP, SITES = 20, 3, 25
+GRADERS, OVERLAP = 20, 3
+SITES = int(sys.argv[1]) if sys.argv[1:] else 25
 
 
 def grade(url, name, acknowledged, half_done, total):
@@ -73,9 +74,7 @@ def main():
         "items under it": sum(people[each] < OVERLAP for each in ids),
     }
     print(f"{GRADERS} graders, {len(ids)} items, overlap {OVERLAP}; server killed after {before} answers")
-    print(
-        f"{len(acknowledged)} acknowledged in {seconds:.1f} s; median wait {1000 * statistics.median(waits):.0f} ms"
-    )
+    print(f"{len(acknowledged)} acknowledged in {seconds:.1f} s; median wait {1000 * median(waits):.0f} ms")
     print(", ".join(f"{name}: {count}" for name, count in faults.items()))
     sys.exit(any(faults.values()))
 

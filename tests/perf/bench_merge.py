@@ -59,8 +59,9 @@ def main():
             added_again, again, _ = timed_merge(folder / "study", files)
             assert (added, added_again) == (answers, 0)
             size = sum(file.stat().st_size for file in files) / 1e6
+            each_us = 1e6 * wall / answers
             print(
-                f"{answers:7,} {wall:9.2f} {cpu:7.2f} {1e6 * wall / answers:11.1f} {again:9.2f} {floor:22.2f} {size:10.1f}"
+                f"{answers:7,} {wall:9.2f} {cpu:7.2f} {each_us:11.1f} {again:9.2f} {floor:22.2f} {size:10.1f}"
             )
 
 

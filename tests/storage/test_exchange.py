@@ -238,6 +238,8 @@ def test_packing_never_writes_over_unmerged_work_or_leaves_half_a_file(on_file, 
         project.pack("a", on_file.location)
     project.merge(work)
     project.pack("a", pack)
+    with opened(pack), pytest.raises(ProofdeskError, match="is open"):
+        project.pack("a", pack)
     with pytest.raises(CancelledError):
         project.pack("a", tmp_path / "out" / "a.proofdesk", progress=cancel)
     assert list((tmp_path / "out").iterdir()) == []

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from ...app.teams.adjudication import Column
 from ...app.teams.wording import count
@@ -94,7 +94,9 @@ def _note(question: Question, said: Column) -> QScrollArea:
     problems = said.value if question.type == "penalties" and said.value else ()
     lines = [*(f"{each['severity']}: {each['text']}" for each in problems), said.note]
     text = "\n".join(filter(None, lines))
-    return scrolling(column(label(text or "No note", "body" if text else "small", wrap=True), STRETCH, gap=0))
+    area = scrolling(column(label(text or "No note", "body" if text else "small", wrap=True), STRETCH, gap=0))
+    area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    return area
 
 
 class _Letter(QWidget):

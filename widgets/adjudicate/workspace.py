@@ -47,7 +47,11 @@ class AdjudicateWorkspace(Workspace):
         self._hearing_page = QWidget()
         self._hearing_page.setLayout(row(column(self.pane, self.columns, gap=0), self.panel, gap=0))
         self._pages = QStackedLayout(self)
-        for page in (QWidget(), self._hearing_page, self._empty):
+        for page in (
+            EmptyState("scales", "", "Comparing people's answers…"),
+            self._hearing_page,
+            self._empty,
+        ):
             self._pages.addWidget(page)
 
         sitting.shown.connect(self._show_hearing)

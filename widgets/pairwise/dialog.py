@@ -33,6 +33,7 @@ class PairsDialog(PlanDialog):
         self.sample.toggled.connect(self.changed)
         self.form.addRow("Criteria", self.criteria)
         self.form.addRow("Pairs", column(every, row(self.sample, self.total, STRETCH)))
+        self.criteria.setFocus()
         self.changed()
 
     def operation(self) -> Callable[..., Report]:

@@ -29,7 +29,7 @@ _LEVELS = (
     ("each task", "task"),
     ("each pair", "pair"),
 )
-_NEEDS = (("as is usual for its type", None), ("required", True), ("optional", False))
+_NEEDS = (("an answer is required", True), ("an answer is optional", False))
 _LINE_NAMES = {"choice": "Answer", "scale": "Level", "boxes": "Box label", "penalties": "Severity"}
 
 
@@ -57,9 +57,10 @@ class QuestionForm(QWidget):
         prompt.textEdited.connect(partial(self._put, "prompt"))
         kind = _choice("Type", _TYPES, question["type"])
         kind.activated.connect(lambda: self._retype(kind.currentData()))
-        asked = row()
+        asked, is_graded = row(), question["type"] in ("choice", "scale", "preference")
+        settings = {"per": question.get("per"), "required": bool(question.get("required", is_graded))}
         for setting, caption, choices in (("per", "Asked of", _LEVELS), ("required", "Needed", _NEEDS)):
-            box = _choice(caption, choices, question.get(setting))
+            box = _choice(caption, choices, settings[setting])
             box.activated.connect(lambda _, s=setting, b=box: self._put(s, b.currentData()))
             asked.addWidget(box, 1)
         naming = row(name, kind)

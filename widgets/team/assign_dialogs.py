@@ -20,6 +20,7 @@ class _LoadsDialog(PlanDialog):
         self.names.setAccessibleName(caption)
         self.names.textChanged.connect(self.changed)
         self.form.addRow(caption, self.names)
+        self.names.setFocus()
 
     def people(self) -> list[str]:
         return [name.strip() for name in re.split("[,，]", self.names.text()) if name.strip()]

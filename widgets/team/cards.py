@@ -11,6 +11,7 @@ from ...app.teams import wording
 from ...app.teams.overview import Person, Team
 from ..controls import STRETCH, ElidedLabel, button, column, frame, icon_button, label, row
 from ..theme.tokens import GRID
+from .label_mix import LabelMix
 
 _SHARE = Format(0, 100, "%")
 _COVERAGE = {
@@ -57,7 +58,7 @@ def people_card(people: Mapping[str, Person], reassign: Callable[[str], object] 
             move = button("Reassign…", partial(reassign, name), role="quiet")
             move.setAccessibleName(f"Reassign the open items of {name}")
             grid.addWidget(move, line, len(headings), Qt.AlignmentFlag.AlignTop)
-    for place, stretch in enumerate((1, 4, 1, 3, 2)):
+    for place, stretch in enumerate((0, 3, 0, 4, 0)):
         grid.setColumnStretch(place, stretch)
     return frame("card", column(grid, margin=2 * GRID))
 
@@ -89,19 +90,13 @@ def _cells(name: str, person: Person) -> list[QLayout]:
         return column(label(value, "strong"), label(detail, "small"), gap=2)
 
     agreement, median = Shown(person.agreement, _SHARE), person.median_ms
-    mix = (ElidedLabel(_mix(question, counts), "small") for question, counts in person.labels.items())
+    mix = (LabelMix(question, counts) for question, counts in person.labels.items())
     checks = f"{person.checks_right} of {person.checks_answered}" if person.checks_answered else "–"
     return [
-        column(ElidedLabel(name, "strong")),
+        column(label(name[:40], "strong")),
         progress_of(person),
         two_lines(wording.duration(person.active_ms), f"median {wording.duration(median)}" if median else ""),
         column(*mix, gap=2),
         two_lines("–" if person.agreement.value is None else agreement.value, agreement.detail),
         two_lines(checks, "right" if person.checks_answered else ""),
     ]
-
-
-def _mix(question: str, counts: Mapping[str, int]) -> str:
-    return f"{question}:  " + " · ".join(
-        f"{answer} ×{number:,}" for answer, number in counts.items() if number
-    )

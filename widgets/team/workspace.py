@@ -88,7 +88,7 @@ class TeamWorkspace(Workspace):
         for place, action in enumerate(actions[:_BUTTONS]):
             self._buttons.addWidget(button(action.title, action.run, role="plain" if place else "primary"))
         if rest := actions[_BUTTONS:]:
-            more = button("More", icon_name="dots-three")
+            more = button("More", icon_name="caret-down")
             more.setMenu(menu := QMenu(more))
             for action in rest:
                 menu.addAction(action.title, action.run)

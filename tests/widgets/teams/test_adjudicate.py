@@ -1,7 +1,11 @@
+from contextlib import closing
+
 from PySide6.QtWidgets import QAbstractButton
 
 from proofdesk import Project
-from proofdesk.storage.queries import rulings
+from proofdesk.storage.queries import items, protocols, rulings
+from proofdesk.storage.store import Store
+from support.replaying import ADD, COUNTER, Run, in_page, until_said
 from support.study import DEFECTS, OUTCOME, answer, fill, picture
 
 
@@ -37,7 +41,7 @@ def test_twenty_conflicts_are_anonymous_shuffled_and_have_nothing_preselected(op
 
 
 def test_overruling_needs_a_reason_undo_takes_it_back_and_a_change_makes_it_stale(open_window, store):
-    first, second = fill(store, cases=[1]).ids
+    first = fill(store, cases=[1]).ids[0]
     split(store, [first])
     window = open_window(store.location, rater="lead")
     window.go("adjudicate")
@@ -76,5 +80,22 @@ def test_a_ruling_on_boxes_starts_from_one_answer_and_is_edited(open_window, sto
         answer(store, name, {first: [box]}, question=DEFECTS)
     window = open_window(store.location, rater="lead")
     picked = window.go("adjudicate").sitting.hearing.columns[1].value[0]
-    window.press("Alt+2", "B", "Tab", "Right", "Esc", "Enter")
+    window.press("Alt+2")
+    window.click("Text")
+    window.press("Right", "Esc", "Enter")
     assert in_force(store)[first][0] == [{**picked, "x": picked["x"] + 1}]
+
+
+def test_what_a_grader_did_in_the_page_is_replayed_from_their_column(open_window, tmp_path):
+    run = Run(tmp_path)
+    with closing(Store.open(path := run.attempt(site=run.site(COUNTER)).project())) as store:
+        with store.read() as db:
+            ((benchmark, protocol),) = protocols.in_force(db).items()
+            (item_id,) = items.search(db, [(benchmark, "attempt")])
+        outcome = protocol.questions["outcome"]
+        answer(store, "a", {item_id: "YES"}, question=outcome, details={"trace": [ADD, ADD]})
+        answer(store, "b", {item_id: "NO"}, question=outcome)
+    window = open_window(path, rater="lead")
+    window.click("Replay", within=window.go("adjudicate").columns)
+    until_said(window, "All steps were repeated.")
+    assert in_page(window, "document.querySelector('#count').textContent") == "2"

@@ -1,0 +1,20 @@
+"""Finding the few items on which people said something out of the ordinary, without reading every answer."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Text, or_, select, type_coerce
+
+from ..rows import Db
+from ..tables.answers import judgment, rater
+
+
+def items_with_causes(db: Db) -> set[str]:
+    """Those on which a person has ever abstained or named a cause."""
+    people = select(rater.c.id).where(rater.c.kind == "human")
+    named = or_(judgment.c.status == "abstained", type_coerce(judgment.c.details, Text).contains('"cause":'))
+    return set(db.scalars(select(judgment.c.item_id).where(named, (judgment.c.rater_id + "").in_(people))))
+
+
+def any_answer_to(db: Db, question_ids: Iterable[str]) -> bool:
+    pairs = (judgment.c.rater_id.in_(select(rater.c.id)), judgment.c.question_id.in_(list(question_ids)))
+    return db.scalar(select(judgment.c.id).where(*pairs).limit(1)) is not None
