@@ -1,12 +1,13 @@
 """Pictures of two sides, made alike where possible, and where they differ. All of it blocks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...judge.errors import ProofdeskError
 from ...judge.imaging.compare import Difference, IncomparableError, compare_captures, compare_with_recording
-from ...judge.imaging.shots import Conditions, Pixels
+from ...judge.imaging.shots import Conditions, Pixels, Report
 from ...judge.pages import Viewport
-from ..capturing.stored import capture_conditions, capture_site
+from ..capturing.stored import capture_conditions, capture_report, capture_site
 from .rehearsal import Rehearsals
 from .script import Script
 from .sides import RERUN, Side
@@ -48,20 +49,35 @@ def compare(
 def _of_captures(
     rehearsals: Rehearsals, first: Script, second: Script, viewport: Viewport, afresh: bool
 ) -> Comparison:
-    def capture(script: Script) -> tuple[Pixels, Conditions]:
+    def capture(script: Script) -> tuple[Pixels, Conditions, Report | None]:
         if afresh or script.actions or script.site_id is None:
             shot = rehearsals.shot(script, viewport, full_page=True)
-            return shot.picture.pixels(), shot.conditions
+            return shot.picture.pixels(), shot.conditions, shot.report
         stored = capture_site(rehearsals.store, rehearsals.pool, script.site_id, viewport)
-        return rehearsals.recording(stored.image_id), capture_conditions(stored)
+        report = capture_report(rehearsals.store, stored)
+        return rehearsals.recording(stored.image_id), capture_conditions(stored), report
 
-    (one, made_in), (other, other_made_in) = capture(first), capture(second)
+    (one, made_in, report), (other, other_made_in, other_report) = capture(first), capture(second)
     try:
         difference = compare_captures(one, other, (made_in, other_made_in))
     except IncomparableError as error:
         return Comparison(one, other, None, str(error), can_recapture=True)
     size = f"{viewport.width_px} × {viewport.height_px}"
-    return Comparison(one, other, difference, f"Both captured alike at {size}. Every pixel counts.")
+    caveats = _caveats([each for each in (report, other_report) if each], viewport)
+    return Comparison(
+        one, other, difference, f"Both captured alike at {size}. {caveats or 'Every pixel counts.'}"
+    )
+
+
+def _caveats(reports: Sequence[Report], viewport: Viewport) -> str:
+    """What the pages have that their pictures lack."""
+    texts = (element for report in reports for element in report.elements if element.text)
+    said = []
+    if any(element.rect.right > viewport.width_px + 1 for element in texts):
+        said.append("Text beyond the right edge is not compared.")
+    if any(report.blocked for report in reports):
+        said.append("Some files were blocked.")
+    return " ".join(said)
 
 
 def _with_recording(rehearsals: Rehearsals, first: Side, second: Side, viewport: Viewport) -> Comparison:

@@ -28,6 +28,7 @@ class Run:
 
     def __init__(self, folder):
         self.folder, self._lines, self._files = folder / "run", [], 0
+        self.path = folder / "study.proofdesk"
         self.folder.mkdir()
 
     def site(self, body, files=None):
@@ -58,11 +59,11 @@ class Run:
         return self
 
     def project(self):
-        file, path = self.folder / "attempts.jsonl", self.folder.parent / "study.proofdesk"
+        file = self.folder / "attempts.jsonl"
         file.write_text("\n".join(map(json.dumps, self._lines)))
-        with open_project(path, create=True) as project:
+        with open_project(self.path, create=True) as project:
             project.import_(file)
-        return path
+        return self.path
 
     def _name(self, stem):
         self._files += 1

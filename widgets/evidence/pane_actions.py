@@ -39,6 +39,7 @@ def view_actions(pane: "EvidencePane") -> list[Action]:
         Action(
             "view.page", "Show the whole page as a picture", partial(pane.set_mode, "page"), "E", has_site
         ),
+        Action("view.live", "", pane.sites.explain_absence, "L", lambda: not pane.can_run(), listed=False),
         Action("view.live", "Take over at this turn (F6 leaves the page)", take_over, "L", pane.can_run),
         Action("view.compare", "Compare, and show the difference", show_difference, "D", has_pictures),
         Action(

@@ -60,6 +60,11 @@ class SiteTools(QObject):
             Action("site.capture", "Capture all of the project's pages", self.capture_all),
         ]
 
+    def explain_absence(self) -> None:
+        self._desk.told.emit(
+            "This item has no page to take over, only what was recorded. The ⋯ menu can attach one."
+        )
+
     def show_issues(self, site_id: str | None, issues: Issues) -> None:
         dialog = IssuesDialog("What this page lacks", issues, self._parent, can_store=site_id is not None)
         if site_id:

@@ -54,12 +54,13 @@ def test_the_golden_page_in_each_view_and_width(run, review):
 
 
 def test_another_system_stays_anonymous(run, review):
-    run.attempt(site=run.site(tall("red", "red")))
+    run.attempt(site=run.site(tall("red", "red") + '<p style="position:absolute;top:0;left:900px">Far'))
     desk = review(run.attempt(system="zz-secret-rival", site=run.site(tall("red", "blue"))))
     desk.press("G")
     until_said(desk, "This task has no golden page.")
     desk.press(",")
     until_said(desk, "1 difference")
+    assert "Text beyond the right edge is not compared." in desk.text()
     chooser = desk.workspace.pane.compare.choosers[0]
     assert [chooser.itemText(n) for n in range(chooser.count())] == ["This page", "Other system 1"]
     assert "zz-secret" not in desk.text(hidden_too=True)

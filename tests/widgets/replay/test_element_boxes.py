@@ -50,7 +50,7 @@ def test_a_clicked_element_is_followed_through_turns_until_it_is_lost(run, revie
     desk.press("Right")
     until_said(desk, "Lost here: Layout, from turn 1.")
     desk.press("Y", "3", "Enter")
-    (box,) = answers(run.folder.parent / "study.proofdesk", "defects")["task-1"]
+    (box,) = answers(run.path, "defects")["task-1"]
     assert (box["y"], box["turn"], box["element"]["name"]) == (50, 0, "li")
 
 

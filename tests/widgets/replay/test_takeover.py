@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 
 from proofdesk.judge.geometry import Rect
 from proofdesk.widgets.sites.issues_dialog import IssuesDialog
-from support.desk_study import png, turn_colour
+from support.desk_study import history, png, turn_colour
 from support.pointer import drag
 from support.replaying import ADD, COUNTER, NAME, click_in_page, in_page, run_action, until_said
 
@@ -110,10 +110,14 @@ def test_what_the_grader_does_can_be_played_again(run, pool, review):
     pane.play_trace(trace)
     until_said(desk, "All steps were repeated.")
     assert in_page(desk, STATE) == ["1", "Bo"] and traces[-1] is trace
-    run_action(desk, "Discard what I did")
-    assert traces[-1] == []
     pane.play_trace([{"text": "no kind"}])
     assert "not a list of actions" in desk.text()
+
+    item = pane.evidence.item
+    desk.press("Y", "3", "Enter", "Alt+Left")
+    run_action(desk, "Discard what I did")
+    desk.press("Enter")
+    assert [each.details.get("trace") for each in history(run.path, item)] == [trace, None]
 
 
 def test_each_step_shows_its_target_or_says_that_it_has_none(run, review):
@@ -126,6 +130,8 @@ def test_each_step_shows_its_target_or_says_that_it_has_none(run, review):
     dense = run.screenshot(png("white", (1280, 800)))  # twice the window's size, as on a dense screen
     desk = review(run.attempt(turns=[{"action": each, "screenshot": dense} for each in steps]))
     canvas = desk.workspace.pane.canvas
+    desk.press("L")
+    assert "no page to take over" in desk.text()
 
     def is_marked(x, y):
         point = canvas.to_view(QPointF(x, y)).toPoint()
@@ -186,7 +192,6 @@ def test_the_next_page_is_running_before_it_is_wanted_and_starts_clean(run, revi
     desk = review(run.attempt("task-1", site=site).attempt("task-2", site=site))
     pane = desk.workspace.pane
     first = pane.live.page
-    pane.preload(pane.evidence)
     (spare,) = (each for each in pane.findChildren(type(first)) if each is not first)
     desk.until(lambda: first.is_loaded and spare.is_loaded)
     desk.press("Alt+Right")
