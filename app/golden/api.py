@@ -1,5 +1,126 @@
+"""Golden pages and repair tasks, as methods of `Project`. Imaging loads only when one of them needs it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...judge.progress import Progress, no_progress
 from ..capability import Capability
+
+if TYPE_CHECKING:
+    from ...judge.repair.trajectory import Mode
+    from .farm import Farm
+
+Json = dict[str, Any]
 
 
 class GoldenApi(Capability):
-    """Golden pages."""
+    """Where a method takes `scheduler`, the address of a Dask scheduler, that cluster renders the pages."""
+
+    def add_golden(
+        self,
+        *places: str | Path,
+        attempts: Sequence[str] = (),
+        name: str | None = None,
+        other_servers: bool = False,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+        **tags: str,
+    ) -> Json:
+        """Freeze and check files, folders, URLs or attempts. The tags are domain, source and licence."""
+        from .library import Intake, add_pages
+
+        with _farm(scheduler) as farm:
+            intake, given = Intake(tags, name, other_servers), [str(place) for place in places]
+            added = add_pages(self._store, farm, given, intake, attempts=attempts, progress=progress)
+        pages, known = ([page.to_json() for page in some] for some in (added.pages, added.known))
+        return {"added": pages, "already_there": known, "failed": added.failed}
+
+    def golden_pages(self) -> list[Json]:
+        """Every version of every page, with its `status`, `tags` and the checks that it failed, `faults`."""
+        from ...storage.queries import golden
+
+        with self._store.read() as db:
+            return [page.to_json() for page in golden.pages(db)]
+
+    def approve_golden(self, *names: str) -> None:
+        from .library import decide
+
+        decide(self._store, names, "approved")
+
+    def reject_golden(self, *names: str, reason: str) -> None:
+        from .library import decide
+
+        decide(self._store, names, "rejected", reason=reason)
+
+    def tag_golden(self, *names: str, **tags: str) -> None:
+        from .library import tag
+
+        tag(self._store, names, tags)
+
+    def damage(
+        self,
+        *names: str,
+        mode: "Mode" = "micro",
+        turns: int = 5,
+        seed: int = 0,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Json:
+        """Make a repair task of each named page, or of every approved one."""
+        from ...judge.repair.trajectory import Recipe
+        from .tasks import damage_pages
+
+        with _farm(scheduler) as farm:
+            made = damage_pages(self._store, farm, names, Recipe(mode, turns, seed), progress)
+        return {"tasks": made.keys, "failed": made.failed}
+
+    def repair_tasks(self) -> list[Json]:
+        from .tasks import find_tasks
+
+        with self._store.read() as db:
+            return [{"task": t.task.key, "page": t.page_id, **t.recipe.to_json()} for t in find_tasks(db)]
+
+    def export_repairs(
+        self, out: str | Path, *, tasks: Sequence[str] = (), progress: Progress = no_progress
+    ) -> Json:
+        """Write the tasks, or all of them, as a folder for an agent to work from."""
+        from .tasks import export_tasks
+
+        return {"tasks": export_tasks(self._store, Path(out), tasks, progress), "out": str(out)}
+
+    def import_repairs(
+        self,
+        outputs: str | Path,
+        *,
+        system: str | None = None,
+        chained: bool | None = None,
+        captions: bool | None = None,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Json:
+        """Score an agent's outputs and store them as turns. What is not given is read from `run.json`."""
+        from .runs import import_outputs
+
+        given = {"system": system, "chained": chained, "captions": captions}
+        with _farm(scheduler) as farm:
+            return import_outputs(self._store, farm, Path(outputs), given, progress).to_json()
+
+    def repair_baselines(self, *, scheduler: str | None = None, progress: Progress = no_progress) -> Json:
+        """Add the systems `do-nothing` and `strip-overrides`."""
+        from .runs import run_baselines
+
+        with _farm(scheduler) as farm:
+            return run_baselines(self._store, farm, progress=progress).to_json()
+
+    def repair_results(self) -> Json:
+        """For each mode, the systems' scores, their breakdowns, and the pixel metric against people."""
+        from .results import repair_results
+
+        return {"modes": {each.mode: each.to_json() for each in repair_results(self._store)}}
+
+
+def _farm(scheduler: str | None) -> "Farm":
+    from .farm import Farm
+
+    return Farm(scheduler=scheduler)

@@ -1,0 +1,1 @@
+"""Repair tasks, after the outline of MT-Web2Code: their records, and how a repair is scored."""

@@ -1,0 +1,162 @@
+"""Scoring a repair by its pixels. docs/golden-pages.md states the rules."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import ProofdeskError
+from ..geometry import Rect
+from ..imaging.shots import Pixels
+from .ssim import HALO_PX, changed_tiles, tile_ssim
+
+IN_BOX_WEIGHT = 0.8
+OPPOSITE_DELTA_E = 50
+"""A pixel whose colour is this far off, in CIEDE2000, earns nothing."""
+WORST_GAIN = -100.0
+"""Harm has no lower bound, so averages and rewards count anything worse as this."""
+_CORE = (slice(HALO_PX, -HALO_PX),) * 2
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class RepairScore:
+    """From 0 to 100; `gain` is 0 for the damaged page as it was, and below 0 for a worse one."""
+
+    in_box: float
+    out_of_box: float
+    score: float
+    gain: float
+    pasted: bool = False
+    """The candidate seems to cover the damage with a picture."""
+    failure: str | None = None
+    """Why the candidate has no picture. It then gets the lowest numbers."""
+
+    @classmethod
+    def failed(cls, reason: str) -> "RepairScore":
+        return cls(0.0, 0.0, 0.0, WORST_GAIN, failure=reason)
+
+    @property
+    def reward(self) -> float:
+        """`gain` from -1 to 1, and -1 for a pasted picture."""
+        return -1.0 if self.pasted else max(self.gain, WORST_GAIN) / 100
+
+    @property
+    def outcome(self) -> str:
+        """The verdict that is compared with people's."""
+        return "YES" if self.reward >= 0.9 else "PARTIAL" if self.reward >= 0.2 else "NO"
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def turn_score(in_box: float, out_of_box: float) -> float:
+    return in_box + (1 - IN_BOX_WEIGHT) * (out_of_box - in_box)
+
+
+class Yardstick:
+    """A golden and a damaged picture, against which any number of candidates can be measured."""
+
+    def __init__(self, golden: Pixels, damaged: Pixels) -> None:
+        _require_same_width(golden, damaged, "damaged page")
+        self._golden, self._damaged = golden, damaged
+        self.footprint = footprint(golden, damaged)
+        self._area = np.count_nonzero(self.footprint)
+        if not self._area:
+            raise ProofdeskError("The golden and the damaged page look the same: there is nothing to repair.")
+        self._untouched = turn_score(*self._measure(damaged))
+
+    def score(self, candidate: Pixels) -> RepairScore:
+        _require_same_width(self._golden, candidate, "candidate")
+        in_box, out_of_box = self._measure(candidate)
+        score = turn_score(in_box, out_of_box)
+        return RepairScore(
+            in_box, out_of_box, score, (score - self._untouched) / (100 - self._untouched) * 100
+        )
+
+    def gain_within(self, box: Rect, candidate: Pixels) -> float | None:
+        """The gain if the page were only this box. None if nothing in it was damaged."""
+        place = slice(int(box.y), int(box.bottom)), slice(int(box.x), int(box.right))
+        if not self.footprint[place].any():
+            return None
+        return Yardstick(self._golden[place], self._damaged[place]).score(candidate[place]).gain
+
+    def _measure(self, candidate: Pixels) -> tuple[float, float]:
+        shared, longest = sorted((len(self._golden), len(candidate)))
+        width = candidate.shape[1]
+        lost = _losses(self._golden[:shared], candidate[:shared], self.footprint[:shared])
+        # Rows that only one of the two has earn nothing.
+        unmatched_inside = np.count_nonzero(self.footprint[shared:longest])
+        lost_inside = lost[0] + unmatched_inside
+        lost_outside = lost[1] + (longest - shared) * width - unmatched_inside
+        outside = max(len(self.footprint), len(candidate)) * width - self._area
+        return float(100 - 100 * lost_inside / self._area), float(100 - 100 * lost_outside / max(outside, 1))
+
+
+def footprint(golden: Pixels, damaged: Pixels) -> Mask:
+    """The pixels that differ, and the rows that only one of the pictures has."""
+    shared, longest = sorted((len(golden), len(damaged)))
+    mask = np.ones((longest, golden.shape[1]), bool)
+    mask[:shared] = _unequal(golden[:shared], damaged[:shared])
+    return mask
+
+
+def _unequal(first: Pixels, second: Pixels) -> Mask:
+    channels = first != second
+    return np.asarray(channels[..., 0] | channels[..., 1] | channels[..., 2])
+
+
+def _losses(golden: Pixels, candidate: Pixels, inside: Mask) -> tuple[float, float]:
+    """What the pixels inside and outside fall short of 1 by, summed.
+
+    Each side is measured with the other side put right, or windows on the border would mix the two.
+    """
+    lost = [0.0, 0.0]
+    recoloured: tuple[list[_Recoloured], list[_Recoloured]] = ([], [])
+    for tile in changed_tiles(golden, candidate):
+        wanted, found, within = (tile.with_halo(each) for each in (golden, candidate, inside))
+        changed = _unequal(wanted, found)
+        for side, mask in enumerate((within, ~within)):
+            if not (own := changed & mask).any():
+                continue
+            alone = found if np.array_equal(own, changed) else np.where(own[..., None], found, wanted)
+            similarity = tile_ssim(wanted, alone).clip(0, 1)
+            lost[side] += float((1 - similarity).sum(where=mask[_CORE]))
+            if (core := own[_CORE]).any():
+                pairs = (_packed(wanted[_CORE]) << 24 | _packed(found[_CORE]))[core]
+                starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+                recoloured[side].append((pairs[starts], np.add.reduceat(similarity[core], starts)))
+    return lost[0] + _colour_loss(recoloured[0]), lost[1] + _colour_loss(recoloured[1])
+
+
+_Recoloured = tuple[NDArray[np.int64], NDArray[np.float64]]
+"""Runs of pixels with one wanted and one found colour, and the similarity that each run has earned."""
+
+
+def _packed(pixels: Pixels) -> NDArray[np.int64]:
+    red, green, blue = (pixels[..., channel].astype(np.int64) for channel in range(3))
+    return red << 16 | green << 8 | blue
+
+
+def _colour_loss(runs: Sequence[_Recoloured]) -> float:
+    """CIEDE2000 is costly, and a page has few colours, so each distinct pair is worked out once."""
+    if not runs:
+        return 0.0
+    from skimage.color import deltaE_ciede2000, rgb2lab
+
+    pairs, which = np.unique(np.concatenate([run[0] for run in runs]), return_inverse=True)
+    earned = np.bincount(which, np.concatenate([run[1] for run in runs]))
+    colours, places = np.unique(np.stack([pairs >> 24, pairs & 0xFFFFFF]), return_inverse=True)
+    lab = rgb2lab((colours[:, None] >> np.array([16, 8, 0]) & 255) / 255)
+    wanted, found = lab[places.reshape(2, -1)]
+    return float(np.sum(earned * np.minimum(deltaE_ciede2000(wanted, found) / OPPOSITE_DELTA_E, 1)))
+
+
+def _require_same_width(golden: Pixels, other: Pixels, name: str) -> None:
+    if golden.shape[1] != other.shape[1]:
+        raise ProofdeskError(
+            f"The golden page is {golden.shape[1]} px wide and the {name} {other.shape[1]} px. "
+            "Capture them at one width."
+        )

@@ -1,0 +1,93 @@
+"""Structural similarity (Wang, Bovik, Sheikh and Simoncelli, 2004), with scikit-image's default settings.
+
+Most of two captures is usually equal, where the similarity is exactly 1, so only tiles that differ are
+computed. Window sums are whole numbers, and so exact; floats enter at the last ratio.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..imaging.shots import Pixels
+
+HALO_PX = 3
+_TILE_ROWS, _TILE_COLUMNS = 48, 128
+_N = (2 * HALO_PX + 1) ** 2
+# The usual constants, scaled to suit sums in place of means and sample variances.
+_C1, _C2 = (0.01 * 255 * _N) ** 2, (0.03 * 255) ** 2 * _N * (_N - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    rows: slice
+    columns: slice
+
+    def with_halo(self, image: NDArray[Any]) -> NDArray[Any]:
+        """This part of `image` and the pixels that its windows reach, mirrored at the image's edges."""
+        spans, missing = [], []
+        for span, size in zip((self.rows, self.columns), image.shape, strict=False):
+            start, stop = span.start - HALO_PX, span.stop + HALO_PX
+            spans.append(slice(max(0, start), stop))
+            missing.append((max(0, -start), max(0, stop - size)))
+        part = image[tuple(spans)]
+        if missing == [(0, 0), (0, 0)]:
+            return part
+        return np.pad(part, missing + [(0, 0)] * (image.ndim - 2), mode="symmetric")
+
+
+def ssim_map(first: Pixels, second: Pixels) -> NDArray[np.float64]:
+    """Each pixel's similarity, averaged over the three channels. The pictures have one size."""
+    similarity = np.ones(first.shape[:2])
+    for tile in changed_tiles(first, second):
+        similarity[tile.rows, tile.columns] = tile_ssim(tile.with_halo(first), tile.with_halo(second))
+    return similarity
+
+
+def changed_tiles(first: Pixels, second: Pixels) -> Iterator[Tile]:
+    """Tiles that together hold every pixel whose window sees a difference."""
+    height, width = first.shape[:2]
+    for top in range(0, height, _TILE_ROWS):
+        bottom = min(top + _TILE_ROWS, height)
+        band = slice(max(0, top - HALO_PX), bottom + HALO_PX)
+        unequal = first[band] != second[band]
+        if not unequal.any():
+            continue
+        changed = unequal.any(axis=0).any(axis=1)
+        for left in range(0, width, _TILE_COLUMNS):
+            right = min(left + _TILE_COLUMNS, width)
+            if changed[max(0, left - HALO_PX) : right + HALO_PX].any():
+                yield Tile(slice(top, bottom), slice(left, right))
+
+
+def tile_ssim(first: Pixels, second: Pixels) -> NDArray[np.float64]:
+    """The map of two tiles that are given with their halos."""
+    x, y = (np.ascontiguousarray(each.transpose(2, 0, 1), np.int32) for each in (first, second))
+    rows, columns = x.shape[1:]
+    x, y = x.ravel(), y.ravel()
+    # In terms of x + y and x - y the two ratios share their parts. No sum here can pass 2**31.
+    plus, minus = x + y, x - y
+    both, apart = _window_sums(plus, columns), _window_sums(minus, columns)
+    both *= both
+    apart *= apart
+    spread_both = _window_sums(plus * plus, columns) * _N - both
+    spread_apart = _window_sums(minus * minus, columns) * _N - apart
+    ratio = np.empty(len(x))
+    above = (both - apart + 2 * _C1) * (spread_both - spread_apart + 2 * _C2)
+    below = (both + apart + 2 * _C1) * (spread_both + spread_apart + 2 * _C2)
+    np.divide(above, below, out=ratio[: len(above)])
+    red, green, blue = ratio.reshape(3, rows, columns)[:, : rows - 2 * HALO_PX, : columns - 2 * HALO_PX]
+    return np.asarray((red + green + blue) / 3)
+
+
+def _window_sums(flat: NDArray[np.int32], columns: int) -> NDArray[np.int32]:
+    """7 × 7 sums, at each window's first corner. A flat array is quicker; windows that wrap go unused."""
+    for step in (columns, 1):
+        twos = flat[:-step] + flat[step:]
+        sevens = twos[: -5 * step] + twos[2 * step : -3 * step]
+        sevens += twos[4 * step : -step]
+        sevens += flat[6 * step :]
+        flat = sevens
+    return flat

@@ -1,0 +1,176 @@
+"""Damaging a frozen page one step at a time. The page proposes edits, and its pixels confirm them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...judge.assets import site_assets
+from ...judge.errors import ProofdeskError
+from ...judge.geometry import Rect
+from ...judge.ids import content_id
+from ...judge.imaging.elements import Element, Elements
+from ...judge.imaging.shots import Pixels, Shot
+from ...judge.pages import Site
+from ...judge.progress import Progress, no_progress
+from ...judge.repair.trajectory import OPERATORS, Anchor, Defect, Recipe, State, Step, Trajectory
+from ..client import CapturePool
+from ..wire import Errand
+from .freezing import run_errand, shoot
+
+_SCRIPTS = tuple(f"damage/{name}.js" for name in ("source", "survey", "operators", "step"))
+_ATTEMPTS = 10
+VISIBLE_LEVELS, VISIBLE_PIXELS = 24, 20
+"""A defect shows if so many pixels in its boxes change by so many of a channel's 255 levels."""
+
+
+class TooPoorError(ProofdeskError):
+    """The page has too little on it for the damage asked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    """A curator's choice: an operator, and an element by its index in the page's capture."""
+
+    operator: str
+    element: int
+
+
+class Engine:
+    """Every choice follows from the page, the recipe's seed, the step's number and its roll."""
+
+    def __init__(self, pool: CapturePool) -> None:
+        self._pool = pool
+        self._latest: tuple[object, Shot] | None = None
+
+    def begin(self, frozen: Site, recipe: Recipe) -> Trajectory:
+        return Trajectory(recipe, (State(frozen, self._shot(frozen, recipe).picture.png()),))
+
+    def complete(self, trajectory: Trajectory, progress: Progress = no_progress) -> Trajectory:
+        """With as many steps as its recipe asks for."""
+        while len(trajectory.steps) < trajectory.recipe.turns:
+            progress(len(trajectory.steps), trajectory.recipe.turns)
+            trajectory = self.advance(trajectory)
+        return trajectory
+
+    def elements(self, trajectory: Trajectory) -> Elements:
+        """Those of its last state, which a `Pick` refers to."""
+        return self._shot(trajectory.states[-1].site, trajectory.recipe).report.elements
+
+    def advance(self, trajectory: Trajectory, *, roll: int = 0, picks: Sequence[Pick] = ()) -> Trajectory:
+        """With one more step. An edit that does not show is banned, and the step is tried again."""
+        recipe, site = trajectory.recipe, trajectory.states[-1].site
+        before = self._shot(site, recipe)
+        order = _order(trajectory, before.report.elements, roll, picks)
+        fewest = len(picks) or (
+            1 if recipe.mode == "macro" else max(recipe.defects - 1, min(recipe.defects, 2))
+        )
+        for _ in range(1 if picks else _ATTEMPTS):
+            answer = run_errand(self._pool, site, recipe.viewport, Errand(_SCRIPTS, "damage", (order,)))
+            edits = answer["edits"]
+            if len(edits) < fewest:
+                order["seed"] += 1
+                continue
+            damaged = Site(site.entry, {**site.files, site.entry: answer["html"].encode()})
+            after = self._shot(damaged, recipe)
+            defects = _confirmed(edits, answer["counts"], before, after)
+            if len(defects) == len(edits):
+                step = Step(tuple(defects.values()), edits[0]["caption"], roll, bool(picks))
+                return trajectory.extended(step, State(damaged, after.picture.png()))
+            order["banned"] += [edit["key"] for edit in edits if edit["key"] not in defects]
+        raise TooPoorError(_why_not(trajectory, picks))
+
+    def _shot(self, site: Site, recipe: Recipe) -> Shot:
+        """One step's result is the next one's start, so the last capture is kept."""
+        latest = self._latest
+        if latest is None or latest[0] != (site, recipe.viewport):
+            latest = self._latest = (site, recipe.viewport), shoot(self._pool, site, recipe.viewport)
+        return latest[1]
+
+
+def _order(trajectory: Trajectory, elements: Elements, roll: int, picks: Sequence[Pick]) -> dict[str, Any]:
+    recipe, done = trajectory.recipe, len(trajectory.steps)
+    page_id = site_assets(trajectory.states[0].site)[0].id  # or one seed would give all pages one pattern
+    # A turn that restored an element to an already damaged look would be a poor task.
+    damaged = (
+        each for step in trajectory.steps for defect in step.defects for each in defect.damaged_targets
+    )
+    return {
+        "mode": recipe.mode,
+        "seed": int(content_id("damage", page_id, recipe.seed, done, roll)[:7], 16),
+        "operators": list(OPERATORS),
+        "defects": recipe.defects,
+        "turns_left": max(0, recipe.turns - done - 1),
+        "picks": [[pick.operator, pick.element] for pick in picks],
+        "spared": [] if picks else [e.index for e in map(elements.find, damaged) if isinstance(e, Element)],
+        "banned": [],
+    }
+
+
+def _confirmed(
+    edits: Sequence[Mapping[str, Any]], counts: Sequence[int], before: Shot, after: Shot
+) -> dict[str, Defect]:
+    """By key, the edits that show. None counts if the new source does not parse back to the edited page."""
+    if list(counts) != [len(before.report.elements), len(after.report.elements)]:
+        return {}
+    defects = {edit["key"]: _defect(edit, before, after) for edit in edits}
+    pictures = before.picture.pixels(), after.picture.pixels()
+    return {key: defect for key, defect in defects.items() if defect.boxes and is_visible(defect, *pictures)}
+
+
+def _defect(edit: Mapping[str, Any], before: Shot, after: Shot) -> Defect:
+    was, now = before.report.elements, after.report.elements
+    targets, damaged = [was.all[n] for n in edit["targets"]], [now.all[n] for n in edit["damaged"]]
+    anchor = edit["anchor"] and Anchor(
+        *(None if n is None else now.fingerprint(now.all[n]) for n in edit["anchor"])
+    )
+    return Defect(
+        edit["operator"],
+        edit["instruction"],
+        was.fingerprint(targets[0]),
+        _boxes(targets, before),
+        _boxes(damaged, after),
+        tuple(map(now.fingerprint, damaged)),
+        anchor,
+    )
+
+
+def _boxes(elements: Sequence[Element], shot: Shot) -> tuple[Rect, ...]:
+    """In whole pixels, and within the picture."""
+    boxes = []
+    for rect in (element.rect for element in elements):
+        left, top = max(0, math.floor(rect.x)), max(0, math.floor(rect.y))
+        right = min(shot.picture.width_px, math.ceil(rect.right))
+        bottom = min(shot.picture.height_px, math.ceil(rect.bottom))
+        if left < right and top < bottom:
+            boxes.append(Rect.between(left, top, right, bottom))
+    return tuple(boxes)
+
+
+def is_visible(defect: Defect, correct: Pixels, damaged: Pixels) -> bool:
+    """Judged in the target's own box, on either page."""
+    for box in (*defect.boxes[:1], *defect.damaged_boxes[:1]):
+        place = slice(int(box.y), int(box.bottom)), slice(int(box.x), int(box.right))
+        one, other = correct[place].astype(np.int16), damaged[place]
+        if one.shape != other.shape:
+            return True
+        if np.count_nonzero(np.abs(one - other).max(axis=2) >= VISIBLE_LEVELS) >= VISIBLE_PIXELS:
+            return True
+    return False
+
+
+def _why_not(trajectory: Trajectory, picks: Sequence[Pick]) -> str:
+    recipe, done = trajectory.recipe, len(trajectory.steps)
+    if picks:
+        return (
+            f"“{picks[-1].operator}” makes no visible change to that element, or would disturb another "
+            "defect. Operators only alter what the page's own styles set. Try another, or its parent."
+        )
+    lack = "no region left to remove" if recipe.mode == "macro" else "too few elements left to damage visibly"
+    remedy = f"Ask for at most {done}, or use" if done else "Use"
+    return (
+        f"The page is too poor for {recipe.turns} {recipe.mode} turns: after {done} it has {lack}. "
+        f"{remedy} a richer page."
+    )
