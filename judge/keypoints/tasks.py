@@ -1,4 +1,4 @@
-"""A task with references, keypoints and core cases, as in RefCraft. Each graded keypoint or case is a check."""
+"""A task with references, keypoints and core cases, as in RefCraft. Each graded one is a check."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -103,7 +103,7 @@ class Entry:
 
 class ReferenceTask(_Part):
     key: str = Field(min_length=1)
-    instruction: str = Field(min_length=1)
+    instruction: str = ""
     collection: str = CURATED
     """A system is scored over every task of the collections that it attempted."""
     number: int | None = None

@@ -139,6 +139,22 @@
     }
   }
 
+  // Only the page's own world hears of its exceptions and of what it copies, so probes ask for them here.
+  const witnessed = { uncaught: [], clipboard: "" };
+  const noteUncaught = (what) => witnessed.uncaught.length < MAX_CALLS && witnessed.uncaught.push(what);
+  addEventListener("error", (event) => event instanceof ErrorEvent && noteUncaught(event.message));
+  addEventListener("unhandledrejection", ({ reason }) => noteUncaught(String(reason?.message ?? "a rejected promise")));
+  if (navigator.clipboard) navigator.clipboard.writeText = async (text) => void (witnessed.clipboard = String(text));
+  const realCommand = document.execCommand.bind(document);
+  document.execCommand = (name, ...rest) => {
+    if (name !== "copy") return realCommand(name, ...rest);
+    witnessed.clipboard = String(getSelection());
+    return true;
+  };
+  addEventListener("proofdesk-ask", () =>
+    dispatchEvent(new CustomEvent("proofdesk-witnessed", { detail: JSON.stringify(witnessed) })),
+  );
+
   Object.defineProperty(window, CLOCK, { value: advance });
   addEventListener("proofdesk-advance", async (event) => {
     event.preventDefault();

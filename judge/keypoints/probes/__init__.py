@@ -1,0 +1,46 @@
+"""Checks that a program can settle: RefCraft's sixteen, and three of accessibility."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import ProofdeskError
+from ..tasks import validated
+from . import behaviour, layout, style
+from .base import Finding, Page, Probe
+
+PROBES: Mapping[str, type[Probe]] = {
+    "self_contained": behaviour.SelfContained,
+    "no_js_errors": behaviour.NoJsErrors,
+    "no_horizontal_overflow": layout.NoHorizontalOverflow,
+    "no_overflow_with_data": layout.NoOverflowWithData,
+    "empty_state_present": layout.EmptyStatePresent,
+    "min_font_size": style.MinFontSize,
+    "contrast_ratio": style.ContrastRatio,
+    "tap_target_min": layout.TapTargetMin,
+    "no_hover_only_affordance": behaviour.NoHoverOnlyAffordance,
+    "dom_changes_on_click": behaviour.DomChangesOnClick,
+    "content_fits_fold": layout.ContentFitsFold,
+    "anchors_resolve": behaviour.AnchorsResolve,
+    "token_consistency": style.TokenConsistency,
+    "palette_delta_e": style.PaletteDeltaE,
+    "palette_follows_ref": style.PaletteFollowsRef,
+    "palette_unlike_ref": style.PaletteUnlikeRef,
+    "text_alternatives": behaviour.TextAlternatives,
+    "form_labels": behaviour.FormLabels,
+    "keyboard_reach": behaviour.KeyboardReach,
+}
+
+
+def parse_probe(asked: Mapping[str, Any]) -> Probe:
+    """`asked` holds `probe` and its parameters. A parameter that is null has its default."""
+    if (kind := PROBES.get(str(asked.get("probe")))) is None:
+        raise ProofdeskError(f"there is no probe “{asked.get('probe')}”")
+    return validated(kind, {name: value for name, value in asked.items() if value is not None})
+
+
+def run_probe(page: Page, asked: Mapping[str, Any]) -> Finding:
+    """Whatever keeps it from measuring makes it `blocked`, never `fail`."""
+    try:
+        return parse_probe(asked).run(page)
+    except ProofdeskError as error:
+        return Finding("blocked", None, str(error))
