@@ -17,7 +17,7 @@ QT = """
     libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxcb1 libxcomposite1
     libxdamage1 libxext6 libxfixes3 libxkbcommon-x11-0 libxkbcommon0 libxkbfile1 libxrandr2 libxtst6
 """
-FONTS = "fontconfig fonts-inter fonts-liberation fonts-noto-cjk fonts-noto-color-emoji"
+FONTS = "fontconfig fonts-dejavu-core fonts-inter fonts-liberation fonts-noto-cjk fonts-noto-color-emoji"
 BASICS = "ca-certificates"
 
 TEST_PROGRAMS = {
