@@ -102,11 +102,12 @@ def keep_task(store: Store, page: GoldenPage, trajectory: Trajectory) -> str:
     return task.key
 
 
-def reject_tasks(store: Store, keys: Sequence[str], *, by: str = "") -> None:
-    """They are left out of exports and repair results. Making one again brings it back."""
+def set_rejected(store: Store, keys: Sequence[str], *, rejected: bool, by: str = "") -> None:
+    """Rejected tasks are left out of exports and repair results."""
+    verdict = {"status": "rejected", "reason": "", "by": by} if rejected else None
     with store.write() as db:
         for stored in find_tasks(db, keys) if keys else ():
-            facts.revise(db, stored.task.id, VERDICT, {"status": "rejected", "reason": "", "by": by})
+            facts.revise(db, stored.task.id, VERDICT, verdict)
 
 
 def find_tasks(db: Db, keys: Sequence[str] = ()) -> list[RepairTask]:

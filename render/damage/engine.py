@@ -71,7 +71,7 @@ class Engine:
             answer = run_errand(self._pool, site, recipe.viewport, Errand(_SCRIPTS, "damage", (order,)))
             edits = answer["edits"]
             if len(edits) < fewest:
-                order["seed"] += 1
+                order |= {"seed": order["seed"] + 1, "spared": []}
                 continue
             damaged = Site(site.entry, {**site.files, site.entry: answer["html"].encode()})
             after = self._shot(damaged, recipe)
@@ -93,10 +93,13 @@ class Engine:
 def _order(trajectory: Trajectory, elements: Elements, roll: int, picks: Sequence[Pick]) -> dict[str, Any]:
     recipe, done = trajectory.recipe, len(trajectory.steps)
     page_id = site_assets(trajectory.states[0].site)[0].id  # or one seed would give all pages one pattern
-    # A turn that restored an element to an already damaged look would be a poor task.
-    damaged = (
-        each for step in trajectory.steps for defect in step.defects for each in defect.damaged_targets
-    )
+    earlier = [
+        (defect.operator, element.index)
+        for step in (() if picks else trajectory.steps)
+        for defect in step.defects
+        for element in map(elements.find, defect.damaged_targets)
+        if isinstance(element, Element)
+    ]
     return {
         "mode": recipe.mode,
         "seed": int(content_id("damage", page_id, recipe.seed, done, roll)[:7], 16),
@@ -104,8 +107,9 @@ def _order(trajectory: Trajectory, elements: Elements, roll: int, picks: Sequenc
         "defects": recipe.defects,
         "turns_left": max(0, recipe.turns - done - 1),
         "picks": [[pick.operator, pick.element] for pick in picks],
-        "spared": [] if picks else [e.index for e in map(elements.find, damaged) if isinstance(e, Element)],
-        "banned": [],
+        # Elements that are damaged already are a last resort, and never for the same operator.
+        "spared": [index for _, index in earlier],
+        "banned": [f"{operator}:{index}" for operator, index in earlier],
     }
 
 

@@ -22,7 +22,8 @@ SHOP = """<!doctype html><title>Shop</title>
   button { padding: 8px 14px; border: none; border-radius: 4px; background: #1b7a4b; color: #fff }
   footer { padding: 16px 32px; background: #ddd; font-size: 13px }
 </style>
-<header><b style="color: #ffd166">Corner Shop</b><nav><a href="#a">Bread</a><a href="#b">Hours</a></nav></header>
+<header><b style="color: #ffd166">Corner Shop</b>
+<nav><a href="#a">Bread</a><a href="#b">Hours</a></nav></header>
 <h1>Fresh every morning</h1>
 <!-- Products -->
 <section id="a"><h2>Today's bread</h2><div class="cards"></div></section>
@@ -36,10 +37,12 @@ SHOP = """<!doctype html><title>Shop</title>
   }
 </script>
 """
-NEWS = """<!doctype html><style>body { margin: 40px 300px; font: 18px serif; background: #20232a; color: #eee }
+NEWS = """<!doctype html><style>
+body { margin: 40px 300px; font: 18px serif; background: #20232a; color: #eee }
 h1 { font-size: 40px; color: #9cf } article { margin-bottom: 24px; padding: 8px; background: #333842 }</style>
 <h1>Harbour news</h1>""" + "".join(
-    f"<article><h2>{title}</h2><p>Reported on day {day}.</p><a href='#{day}' style='color: #fc9'>More</a></article>"
+    f"<article><h2>{title}</h2><p>Reported on day {day}.</p>"
+    f"<a href='#{day}' style='color: #fc9'>More</a></article>"
     for day, title in enumerate(["Ferry returns", "Lighthouse painted", "Record catch", "Storm warning"], 1)
 )
 

@@ -10,15 +10,6 @@ const ALIGNMENTS = {
   float: ["left", "right"],
 };
 
-/** Takes the indentation too, or a blank line would show where the element was. */
-function cutOut(element) {
-  const isBlank = (node) => node?.nodeType === Node.TEXT_NODE && !node.data.trim();
-  const { parentNode, previousSibling, nextSibling } = element;
-  const nodes = isBlank(previousSibling) && isBlank(nextSibling) ? [previousSibling, element] : [element];
-  nodes.forEach((node) => node.remove());
-  return () => nodes.forEach((node) => parentNode.insertBefore(node, nextSibling));
-}
-
 function swap(one, other) {
   const place = document.createTextNode("");
   one.replaceWith(place);

@@ -109,7 +109,7 @@ function dropComments(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_COMMENT);
   const comments = [];
   while (walker.nextNode()) comments.push(walker.currentNode);
-  comments.forEach((comment) => comment.remove());
+  comments.forEach(cutOut);
 }
 
 /** Scrolls through the page, so that whatever waits to be seen has appeared. */
@@ -149,7 +149,7 @@ probe.snapshot = async () => {
     dropComments(root); // one that names a region would mark the place of its removal
   }
   const unwanted = "script, noscript, base, template, meta[http-equiv], meta[charset]";
-  roots.forEach((root) => root.querySelectorAll(unwanted).forEach((element) => element.remove()));
+  roots.forEach((root) => root.querySelectorAll(unwanted).forEach(cutOut));
   const charset = document.createElement("meta");
   charset.setAttribute("charset", "utf-8");
   document.head.prepend(charset);

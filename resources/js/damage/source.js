@@ -9,6 +9,15 @@ function* shadowRoots(root = document) {
   }
 }
 
+/** Takes the indentation too, or a blank line would show where the element was. */
+function cutOut(element) {
+  const isBlank = (node) => node?.nodeType === Node.TEXT_NODE && !node.data.trim();
+  const { parentNode, previousSibling, nextSibling } = element;
+  const nodes = isBlank(previousSibling) && isBlank(nextSibling) ? [previousSibling, element] : [element];
+  nodes.forEach((node) => node.remove());
+  return () => nodes.forEach((node) => parentNode.insertBefore(node, nextSibling));
+}
+
 /** Source that parses back to this document. */
 function serialise() {
   // The parser drops a line break that opens one of these, and the serialiser does not put it back.

@@ -14,16 +14,17 @@ function holdStill() {
 /** The regions that may go, best first: landmarks, then other blocks; none so large as to starve later turns. */
 function regions(page, turnsLeft) {
   const weight = (element) => page.showing.filter((each) => element.contains(each)).length;
-  const fairShare = Math.max(2, page.showing.length / (turnsLeft + 1.5));
+  const fairShare = page.showing.length / Math.max(2, turnsLeft + 1);
   const rank = (element) => {
     const { width, height } = boxOf(element);
     const hasContent = squeeze(element.innerText).length >= 3 || element.querySelector("img, svg, canvas, input");
     const isBlock = !/^inline$|^table-cell$/.test(getComputedStyle(element).display);
     if (!hasContent || !isBlock || width < 60 || height < 16 || height > 2 * innerHeight) return 0;
     const size = weight(element);
-    if (size > fairShare) return 0;
-    if (size >= 3 && width * height >= 20000) return element.matches(LANDMARKS) ? 4 : 3;
-    return size >= 2 || element.matches("p, pre, blockquote, h1, h2") ? (width * height >= 8000 ? 2 : 1) : 0;
+    if (size > fairShare) return size < page.showing.length && !turnsLeft ? 2 : 0;
+    if (size >= 3 && width * height >= 20000) return element.matches(LANDMARKS) ? 6 : 5;
+    if (width * height >= 8000) return size >= 2 ? 4 : 3;
+    return 1;
   };
   const ranked = page.dice.shuffled(page.showing).map((element) => [rank(element), element]);
   return ranked.filter(([rank]) => rank).sort((a, b) => b[0] - a[0]).map(([, element]) => element);

@@ -1,0 +1,1 @@
+"""The Library: golden pages, and the repair tasks made from them."""

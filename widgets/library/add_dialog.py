@@ -1,0 +1,84 @@
+"""Choosing the pages to add to the library."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from ...app.golden.library import Intake
+from ...app.golden.sources import attempt_pages
+from ...judge.repair.curation import TAGS
+from ..controls import STRETCH, button, column, label, row
+from ..desk import Desk
+from ..theme.tokens import GRID
+
+
+class AddDialog(QDialog):
+    asked = Signal(list, list, Intake)
+    """Places, attempts, and how to add them."""
+
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Add pages")
+        self.setMinimumWidth(70 * GRID)
+        self.finished.connect(self.deleteLater)
+        self.places = QPlainTextEdit(placeholderText="https://example.com/pricing", tabChangesFocus=True)
+        self.places.setAccessibleName("Files, folders or addresses")
+        self.places.setFixedHeight(11 * GRID)
+        self.attempt = QComboBox(accessibleName="Attempt", minimumContentsLength=24)
+        self.attempt.addItem("None")
+        desk.bridge.read(lambda: list(attempt_pages(desk.store)), self.attempt.addItems, owner=self)
+        self.tags = {name: QLineEdit(accessibleName=name.capitalize()) for name in TAGS}
+        self.other_servers = QCheckBox(
+            "Also fetch the fonts, styles and pictures that they want from other servers"
+        )
+        form = QFormLayout()
+        for name, field in (("Or an attempt", self.attempt), *self.tags.items()):
+            form.addRow(label(name.capitalize(), "muted"), field)
+        self._add = button("Freeze and add", self._ask, role="primary")
+        self._add.setDefault(True)
+        browse = (
+            button("Files…", lambda: self._browse(QFileDialog.FileMode.ExistingFiles), icon_name="file-html"),
+            button("Folder…", lambda: self._browse(QFileDialog.FileMode.Directory), icon_name="folder-open"),
+        )
+        self.setLayout(
+            column(
+                label("Add pages", "title"),
+                row(label("Files, folders or addresses, one a line", "muted"), STRETCH, *browse),
+                self.places,
+                form,
+                self.other_servers,
+                GRID,
+                row(STRETCH, button("Cancel", self.reject), self._add),
+                gap=12,
+                margin=3 * GRID,
+            )
+        )
+        self.places.textChanged.connect(self._enable)
+        self.attempt.currentIndexChanged.connect(self._enable)
+        self._enable()
+        self.places.setFocus()
+
+    def _enable(self) -> None:
+        self._add.setEnabled(bool(self.places.toPlainText().strip() or self.attempt.currentIndex() > 0))
+
+    def _browse(self, mode: QFileDialog.FileMode) -> None:
+        dialog = QFileDialog(self, "Choose pages", fileMode=mode)
+        if mode != QFileDialog.FileMode.Directory:
+            dialog.setNameFilter("Pages (*.html *.htm)")
+        dialog.filesSelected.connect(lambda paths: self.places.appendPlainText("\n".join(paths)))
+        dialog.open()
+
+    def _ask(self) -> None:
+        places = [line.strip() for line in self.places.toPlainText().splitlines() if line.strip()]
+        attempts = [self.attempt.currentText()] if self.attempt.currentIndex() > 0 else []
+        tags = {name: field.text() for name, field in self.tags.items() if field.text().strip()}
+        self.asked.emit(places, attempts, Intake(tags, other_servers=self.other_servers.isChecked()))
+        self.accept()

@@ -1,0 +1,72 @@
+"""The short forms of the Repair tasks tab."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from ...judge.repair.trajectory import MAX_TURNS, MODES, Recipe
+from ..controls import STRETCH, button, column, label, row
+from ..theme.tokens import GRID
+
+MODE_NAMES = ("Micro: small defects", "Macro: missing regions")
+
+
+def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, fileMode=QFileDialog.FileMode.Directory)
+    dialog.fileSelected.connect(lambda path: then(Path(path)))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
+def ask_for_recipe(parent: QWidget, then: Callable[[Recipe], object]) -> None:
+    mode, turns, seed = QComboBox(), QSpinBox(minimum=1, maximum=MAX_TURNS, value=5), QSpinBox(maximum=99_999)
+    mode.addItems(MODE_NAMES)
+    dialog = _form(
+        parent, "Damage every approved page", "Damage", {"Mode": mode, "Turns": turns, "Seed": seed}
+    )
+    dialog.accepted.connect(lambda: then(Recipe(MODES[mode.currentIndex()], turns.value(), seed.value())))
+
+
+def ask_for_variant(
+    parent: QWidget, said: Mapping[str, object], then: Callable[[dict[str, object]], object]
+) -> None:
+    """`said` is what the outputs say of themselves."""
+    system, start, captions = (
+        QLineEdit(str(said["system"])),
+        QComboBox(),
+        QCheckBox("The agent was given them"),
+    )
+    start.addItems(["The correct state", "The agent's own last output (chained)"])
+    start.setCurrentIndex(bool(said.get("chained", True)))
+    captions.setChecked(bool(said.get("captions")))
+    fields = {"System": system, "Each turn began from": start, "Captions": captions}
+    _form(parent, "Import an agent's outputs", "Import", fields).accepted.connect(
+        lambda: then(
+            {"system": system.text(), "chained": bool(start.currentIndex()), "captions": captions.isChecked()}
+        )
+    )
+
+
+def _form(parent: QWidget, title: str, verb: str, fields: Mapping[str, QWidget]) -> QDialog:
+    dialog, form = QDialog(parent), QFormLayout()
+    dialog.setWindowTitle(title)
+    for name, field in fields.items():
+        field.setAccessibleName(name)
+        form.addRow(label(name, "muted"), field)
+    go = button(verb, dialog.accept, role="primary")
+    go.setDefault(True)
+    buttons = row(STRETCH, button("Cancel", dialog.reject), go)
+    dialog.setLayout(column(label(title, "title"), form, buttons, gap=2 * GRID, margin=3 * GRID))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+    return dialog

@@ -1,0 +1,63 @@
+"""The Library's tab bar. Each tab is a screen of its own."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from ..actions import Action
+from ..controls import STRETCH, column, frame, label, row
+from ..desk import Desk
+from ..theme.tokens import GRID
+from ..workspace import Workspace
+from .pages_tab import PagesTab
+from .tab import LibraryTab
+from .tasks_tab import TasksTab
+
+TABS: tuple[type[LibraryTab], ...] = (PagesTab, TasksTab)
+
+
+class LibraryWorkspace(Workspace):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.tabs = [kind(desk) for kind in TABS]
+        self.bar, self._stack = QTabBar(expanding=False), QStackedWidget()
+        self.bar.setAccessibleName("Library pages")
+        for tab in self.tabs:
+            self.bar.addTab(tab.title)
+            self._stack.addWidget(tab)
+        self.bar.currentChanged.connect(self._turn_to)
+        top = row(
+            label("Library", "title"),
+            column(GRID, self.bar, gap=0),
+            STRETCH,
+            gap=3 * GRID,
+            margin=(2 * GRID, 0),
+        )
+        self.setLayout(column(frame("top-bar", top), self._stack, gap=0))
+        self.setFocusProxy(self.tab)
+
+    @property
+    def tab(self) -> LibraryTab:
+        return self.tabs[self.bar.currentIndex()]
+
+    def action_list(self) -> Sequence[Action]:
+        turns = (
+            Action(
+                f"library.tab{index + 1}", tab.title, partial(self.bar.setCurrentIndex, index), str(index + 1)
+            )
+            for index, tab in enumerate(self.tabs)
+        )
+        return [*self.tab.action_list(), *turns]
+
+    def refresh(self) -> None:
+        self.tab.refresh()
+
+    def unsaved(self) -> str | None:
+        return next(filter(None, (tab.unsaved() for tab in self.tabs)), None)
+
+    def _turn_to(self, index: int) -> None:
+        self._stack.setCurrentIndex(index)
+        self.setFocusProxy(self.tab)
+        self.setFocus()
+        self.refresh()
