@@ -23,6 +23,9 @@ set_option = click.option(
     type=click.Choice(["all", "tuning", "locked"]),
     help="The tasks to use: all, or after `split`, tuning. Each look at the locked ones is counted.",
 )
+details_option = click.option(
+    "--details", is_flag=True, help="Print every table; --json always has them all."
+)
 assume_option = click.option(
     "--assume-random", is_flag=True, help="Treat human labels of unknown origin as a random sample."
 )
@@ -37,7 +40,7 @@ def _analyst(project_path: str) -> Iterator["Analyst"]:
         yield Analyst(store)
 
 
-def _show(result: "Result", as_json: bool) -> None:
+def _show(result: "Result", as_json: bool, *, details: bool = True) -> None:
     if as_json:
         print_json(result.to_json())
         return
@@ -45,20 +48,21 @@ def _show(result: "Result", as_json: bool) -> None:
 
     for notice in result.notices():
         warn(notice)
-    print_sections(result.sections())
+    print_sections(result.sections(), details=details)
 
 
 @click.command()
 @project_argument
 @click.option("--rater", metavar="NAME", help="A person or judge. The default is the human reference.")
+@details_option
 @json_option
-def scores(project_path: str, rater: str | None, as_json: bool) -> None:
+def scores(project_path: str, rater: str | None, details: bool, as_json: bool) -> None:
     """Each system's scores, with intervals.
 
     Example: proofdesk scores study.proofdesk --rater tester
     """
     with _analyst(project_path) as analyst:
-        _show(analyst.scores(rater), as_json)
+        _show(analyst.scores(rater), as_json, details=details)
         if rater is None and not as_json and (judges := analyst.study.judges()):
             warn(f"For a judge's scores, add --rater with one of: {', '.join(judges)}.")
 
@@ -67,14 +71,17 @@ def scores(project_path: str, rater: str | None, as_json: bool) -> None:
 @project_argument
 @question_option
 @set_option
+@details_option
 @json_option
-def agreement(project_path: str, question: str | None, task_set: "TaskSet | None", as_json: bool) -> None:
+def agreement(
+    project_path: str, question: str | None, task_set: "TaskSet | None", details: bool, as_json: bool
+) -> None:
     """Compare judges with people, and people with each other.
 
     Example: proofdesk agreement study.proofdesk --question outcome
     """
     with _analyst(project_path) as analyst:
-        _show(analyst.agreement(question, task_set), as_json)
+        _show(analyst.agreement(question, task_set), as_json, details=details)
 
 
 @click.command("alt-test")
@@ -190,6 +197,19 @@ def report(
         print_json(written)
     else:
         click.echo(f"Wrote {out}" + (f", and {len(written['files'])} files in {files}." if files else "."))
+
+
+def print_overview(project_path: str, report_path: Path) -> None:
+    """About one screen of findings. The report has the rest."""
+    from ..results.report.writing import write_report
+    from .sections import print_findings
+
+    with _analyst(project_path) as analyst:
+        outcome = analyst.agreement("outcome")
+        for notice in outcome.notices():
+            click.echo(f"{notice}\n")
+        print_findings([*analyst.scores().sections()[:1], *outcome.sections()])
+        write_report(analyst, analyst.judging(None, None), report_path, assume_random=True)
 
 
 COMMANDS: list[click.Command] = [

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..results.document import Charts, Note, Section, Shown, Table, Tiles
+from ..results.document import Note, Section, Shown, Table, Tiles, tables_of
 from .output import console, print_table
 
 
-def print_sections(sections: Sequence[Section]) -> None:
+def print_sections(sections: Sequence[Section], *, details: bool = True) -> None:
     out = console()
     if not sections:
         out.print("There is nothing to report yet. Import a run or a labels table first.")
@@ -16,11 +16,22 @@ def print_sections(sections: Sequence[Section]) -> None:
         for block in section.blocks:
             if isinstance(block, Note):
                 out.print(block.text, style="dim", end="\n\n")
-            elif isinstance(block, Charts):
-                for chart in block.charts:
-                    _print(chart.table())
-            else:
-                _print(block.table() if isinstance(block, Tiles) else block)
+            elif details or isinstance(block, Tiles) or not block.detail:
+                for table in tables_of(block):
+                    _print(table)
+
+
+def print_findings(sections: Sequence[Section]) -> None:
+    """Each section's sentence and its first few figures, and no more."""
+    out = console()
+    for section in sections:
+        out.print(section.title, style="bold")
+        out.print(section.sentence)
+        first = next((table for block in section.blocks for table in tables_of(block)), None)
+        rows = first.rows[:3] if first else ()
+        for name, figure, *_ in rows:
+            out.print(f"  {name:{max(len(str(row[0])) for row in rows)}}  {figure}")
+        out.print()
 
 
 def _print(table: Table) -> None:

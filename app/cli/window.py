@@ -1,5 +1,7 @@
 """The commands that open the window."""
 
+from pathlib import Path
+
 import click
 
 from ...judge.errors import ProofdeskError
@@ -31,15 +33,15 @@ def review(ctx: click.Context, project_path: str, rater: str, question: str | No
 @click.option("--fresh", is_flag=True, help="Start the demo again, without your answers.")
 @click.pass_context
 def demo(ctx: click.Context, fresh: bool) -> None:
-    """Open a small sample study; with no display, print its results."""
+    """Open a small sample study; with no display, print its results and write its report."""
     from ..demo import demo_project
 
     path = str(demo_project(fresh=fresh))
     if has_display():
         _show(ctx, Launch(path, review=True))
-    warn(f"There is no display, so the window cannot open. The demo project is {path}; its results follow.")
-    ctx.invoke(results.scores, project_path=path)
-    ctx.invoke(results.agreement, project_path=path)
+    report = Path(path).with_name("demo-report.html")
+    results.print_overview(path, report)
+    warn(f"There is no display, so the window cannot open.\nDemo project: {path}\nIts report: {report}")
 
 
 def _show(ctx: click.Context, launch: Launch) -> None:

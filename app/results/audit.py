@@ -48,15 +48,16 @@ def eligible(sheet: Sheet) -> Mask:
     return np.asarray((items.not_run.codes == MISSING) & (items.locked | ~items.locked.any()))
 
 
-def reached(sheet: Sheet, stored: Mapping[str, Any] | None, places: Mapping[str, int]) -> Floats:
+def reached(sheet: Sheet, stored: Mapping[str, Any] | None) -> Floats:
     """The chance of being drawn, for the part of the audit that people have worked through.
 
     An item in that part counts however it came to be graded. One further down does not, for it may have been
     graded because it looked wrong.
     """
-    chances = np.zeros(len(places))
+    chances = np.zeros(len(sheet.items))
     if not stored or not sheet.people:
         return chances
+    places = {item_id: place for place, item_id in enumerate(sheet.items.ids)}
     drawn = np.array([places[each] for each in stored["items"] if each in places], np.int64)
     seen = np.any([person.status.codes[drawn] != MISSING for person in sheet.people.values()], axis=0)
     served = np.any([person.selection[drawn].where("audit") for person in sheet.people.values()], axis=0)

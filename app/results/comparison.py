@@ -16,6 +16,9 @@ from .ensembles import members_of
 from .scores import distinguishable, pairs_to_compare
 from .study import Sheet, TaskSet
 
+PRICED_ITEMS = 1000
+"""The mean cost is taken from at most this many, evenly spread."""
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -114,13 +117,12 @@ def _costs(store: Store, sheet: Sheet) -> dict[str, float]:
     costs = {}
     with store.read() as db:
         for judge in sheet.judges.values():
-            said = ratings.details(db, judge.rater.id, sheet.question_ids)
-            paid = [
-                cost
-                for item_id in sheet.items.ids
-                if isinstance(cost := said.get(item_id, {}).get("cost"), int | float)
-            ]
+            asked = sheet.items.ids[judge.status.codes != MISSING]
+            sample = asked[:: 1 + len(asked) // PRICED_ITEMS]
+            said = ratings.remarks(db, judge.rater.id, sheet.question_ids, sample).values()
+            paid = [cost for each in said if isinstance(cost := each.details.get("cost"), int | float)]
             if paid and judge.answered.any():
-                asked = np.count_nonzero(judge.status.codes != MISSING)
-                costs[judge.rater.id] = round(float(1000 * np.mean(paid) * asked / judge.answered.sum()), 9)
+                costs[judge.rater.id] = round(
+                    float(1000 * np.mean(paid) * len(asked) / judge.answered.sum()), 9
+                )
     return costs

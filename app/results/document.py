@@ -3,7 +3,7 @@
 All text in it is plain text.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -114,6 +114,8 @@ class Table:
     title: str
     headings: Sequence[str]
     rows: Sequence[Row]
+    detail: bool = False
+    """Whether a brief listing can do without it."""
 
 
 @dataclass(frozen=True)
@@ -184,6 +186,7 @@ class Charts:
     """Side by side, where there is room."""
 
     charts: Sequence[Chart]
+    detail: bool = False
 
 
 Block = Note | Tiles | Table | Charts
@@ -200,10 +203,12 @@ class Section:
     def charts(self) -> list[Chart]:
         return [chart for block in self.blocks if isinstance(block, Charts) for chart in block.charts]
 
-    def tables(self) -> Iterator[Table]:
-        """Every figure of the section, those in charts too."""
-        for block in self.blocks:
-            if isinstance(block, Charts):
-                yield from (chart.table() for chart in block.charts)
-            elif not isinstance(block, Note):
-                yield block if isinstance(block, Table) else block.table()
+    def tables(self) -> list[Table]:
+        return [table for block in self.blocks for table in tables_of(block)]
+
+
+def tables_of(block: Block) -> list[Table]:
+    """Every figure of a block, those in charts too."""
+    if isinstance(block, Charts):
+        return [chart.table() for chart in block.charts]
+    return [] if isinstance(block, Note) else [block if isinstance(block, Table) else block.table()]

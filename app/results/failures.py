@@ -97,8 +97,8 @@ def failures(store: Store, sheet: Sheet, name: str, *, own: str | None = None) -
     judge = sheet.judges[name]
     with store.read() as db:
         turns = ratings.turn_counts(db)
-        paired = sheet.question.type == "preference"
-        orders = ratings.details(db, judge.rater.id, sheet.question_ids) if paired else {}
+        pairs = sheet.items.ids[judge.answered] if sheet.question.type == "preference" else ()
+        said = ratings.remarks(db, judge.rater.id, sheet.question_ids, pairs)
     reference = audit.fair_reference(sheet, judge)
     shared = np.flatnonzero(judge.answered & (reference != MISSING))
     items = sheet.items
@@ -120,7 +120,7 @@ def failures(store: Store, sheet: Sheet, name: str, *, own: str | None = None) -
         _ranking(sheet, judge, by["system"] if sheet.scorable else {}),
         SelfPreference(mine, _extra_bias(sheet, judge, shared, mine)),
         _consistency(sheet, judge),
-        _position(sheet, orders),
+        _position(sheet, {item_id: remark.details for item_id, remark in said.items()}),
         banner_effect(store, sheet, name),
     )
 

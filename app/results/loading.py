@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -13,32 +14,29 @@ from ...judge.facts import NOT_RUN, NOTICE
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
 from ...judge.stats.figure import MISSING, Ints, Mask
-from ...judge.teamwork import Ruling
 from ...storage.queries import facts, judgments, protocols, ratings, rulings
 from ...storage.rows import Db
 from ...storage.store import Store
 from . import audit, ensembles
 from .facts import AUDIT, ENSEMBLE, LOCKED_USE, SPLIT
-from .revisions import current_answers
+from .revisions import Revisions
 from .study import NO_SYSTEM, UNGRADABLE, Answers, Factor, Items, Sheet, Split, Study
 
 _Asked = dict[str, tuple[Protocol, Question]]
 """By benchmark."""
-_Rulings = Mapping[rulings.Place, Ruling]
 
 
 def load_study(store: Store) -> Study:
     project_id = store.project_id()
     with store.read() as db:
-        in_force, ruled, faulty = protocols.in_force(db), rulings.fresh(db), rulings.excluded_items(db)
+        in_force, faulty = protocols.in_force(db), rulings.excluded_items(db)
         tuning = facts.value(db, project_id, SPLIT)
         items = _items(db, tuning)
         if faulty:
             items = items[np.flatnonzero([item_id not in faulty for item_id in items.ids])]
-        sheets = {name: _sheet(db, name, asked, items, ruled) for name, asked in _asked(in_force).items()}
         return Study(
-            PurePath(store.location).stem,
-            {name: sheet for name, sheet in sheets.items() if len(sheet.items)},
+            PurePath(store.location.partition("?")[0]).stem,
+            _Reader(db, items, _asked(in_force)).sheets(),
             in_force,
             facts.value(db, project_id, NOTICE),
             None if tuning is None else _split(db, items),
@@ -46,13 +44,16 @@ def load_study(store: Store) -> Study:
         )
 
 
+def locked_uses(db: Db) -> tuple[Mapping[str, Any], ...]:
+    return tuple(sorted(facts.values(db, LOCKED_USE).values(), key=lambda use: use["at_ms"]))
+
+
 def _items(db: Db, tuning: Sequence[str] | None) -> Items:
+    """In review order."""
     columns, categories, not_run = ratings.items(db), ratings.categories(db), facts.values(db, NOT_RUN)
-    task, check, system = (
-        Factor.of(ids) for ids in (columns.task_ids, columns.check_ids, columns.system_ids)
-    )
+    task, check, system = map(Factor.of, (columns.task_ids, columns.check_ids, columns.system_ids))
     names = {system_id: f"system {system_id[:6]}" for system_id in system.names} | facts.system_names(db)
-    return Items(
+    items = Items(
         np.array(columns.ids, object),
         Factor.of(columns.benchmarks),
         Factor.of(columns.levels),
@@ -64,15 +65,13 @@ def _items(db: Db, tuning: Sequence[str] | None) -> Items:
         Factor.of([not_run.get(item_id, "") for item_id in columns.ids]),
         np.zeros(len(columns.ids), bool) if tuning is None else ~task.where(*tuning),
     )
+    keys = list(map(str.__add__, columns.sort_keys, columns.ids))
+    return items[np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)]
 
 
 def _split(db: Db, items: Items) -> Split:
     tuning, locked = (len(np.unique(items.clusters[side])) for side in (~items.locked, items.locked))
     return Split(tuning, locked, locked_uses(db))
-
-
-def locked_uses(db: Db) -> tuple[Mapping[str, Any], ...]:
-    return tuple(use for _, use in sorted(facts.values(db, LOCKED_USE).items()))
 
 
 def _asked(in_force: Mapping[str, Protocol]) -> dict[str, _Asked]:
@@ -89,68 +88,106 @@ def _asked(in_force: Mapping[str, Protocol]) -> dict[str, _Asked]:
     return found
 
 
-def _sheet(db: Db, name: str, asked: _Asked, everything: Items, ruled: _Rulings) -> Sheet:
-    wanted = np.zeros(len(everything), bool)
-    for benchmark, (_, question) in asked.items():
-        levels = (question.per,) if question.per else everything.level.names
-        wanted |= everything.benchmark.where(benchmark) & everything.level.where(*levels)
-    items = everything[np.flatnonzero(wanted)]
-    places = dict(zip(items.ids.tolist(), range(len(items)), strict=True))
-    versions = {question.id: question for _, question in asked.values()}
-    version_of = items.benchmark.renamed(
-        {benchmark: question.id for benchmark, (_, question) in asked.items()}
-    )
-    question = next(iter(versions.values()))
-    found = (
-        current_answers(rater, ratings.of_rater(db, rater.id, list(versions)), question, places, version_of)
-        for rater in judgments.raters(db)
-    )
-    answers = [each for each in found if each]
-    people = _by_name([each for each in answers if each.rater.kind == "human"])
-    judges = _by_name([each for each in answers if each.rater.kind == "model"])
-    scores = {
-        (benchmark, score_name): score
-        for benchmark, (protocol, _) in asked.items()
-        for score_name, score in protocol.scores.items()
-        if score.question == question.name
-    }
-    settled = _ruled(db, ruled, question, places, version_of)
-    sheet = Sheet(
-        name, question, tuple(versions), scores, items, people, judges, *settled, np.zeros(len(items))
-    )
-    drawn = facts.value(db, name, AUDIT)
-    return replace(
-        sheet,
-        judges=judges | ensembles.answers(sheet, facts.values(db, ENSEMBLE)),
-        audited=audit.reached(sheet, drawn, places),
-        added_since_audit=max(0, int(audit.eligible(sheet).sum()) - drawn["population"]) if drawn else 0,
-    )
+class _Reader:
+    """Deals the project's answers out to a sheet for each question."""
 
+    def __init__(self, db: Db, items: Items, asked: Mapping[str, _Asked]) -> None:
+        self._db, self._items, self._asked = db, items, asked
+        self._raters, self._rulings = judgments.raters(db), rulings.fresh(db)
+        self._question_ids = sorted({question.id for each in asked.values() for _, question in each.values()})
+        rater_ids = [rater.id for rater in self._raters]
+        self._ratings = ratings.answers(db, items.ids.tolist(), self._question_ids, rater_ids)
 
-def _ruled(
-    db: Db, ruled: _Rulings, question: Question, places: Mapping[str, int], version_of: Factor
-) -> tuple[Ints, Mask]:
-    """The rulings as codes, and the items that we could not load."""
+    def sheets(self) -> dict[str, Sheet]:
+        versions = {name: self._versions(asked) for name, asked in self._asked.items()}
+        return {name: self._sheet(name, each) for name, each in versions.items() if (each != MISSING).any()}
 
-    def place_of(item_id: str, question_id: str) -> int | None:
-        place = places.get(item_id)
-        return (
-            place if place is not None and version_of.names[version_of.codes[place]] == question_id else None
+    def _versions(self, asked: _Asked) -> Ints:
+        """For each item, the position of the question's version that it is asked, or `MISSING`."""
+        items, versions = self._items, np.full(len(self._items), MISSING)
+        for benchmark, (_, question) in asked.items():
+            levels = (question.per,) if question.per else items.level.names
+            versions[items.benchmark.where(benchmark) & items.level.where(*levels)] = (
+                self._question_ids.index(question.id)
+            )
+        return versions
+
+    def _sheet(self, name: str, versions: Ints) -> Sheet:
+        asked, wanted = self._asked[name], versions != MISSING
+        places = np.where(wanted, wanted.cumsum() - 1, -1)
+        items, question = self._items[np.flatnonzero(wanted)], next(iter(asked.values()))[1]
+        answers = self._answers(question, versions, places)
+        people, judges = (
+            _by_name([each for each in answers if each.rater.kind == kind]) for kind in ("human", "model")
+        )
+        scores = {
+            (benchmark, score_name): score
+            for benchmark, (protocol, _) in asked.items()
+            for score_name, score in protocol.scores.items()
+            if score.question == question.name
+        }
+        ids = tuple(dict.fromkeys(each.id for _, each in asked.values()))
+        ruled, not_loaded = self._ruled(question, versions)
+        sheet = Sheet(
+            name,
+            question,
+            ids,
+            scores,
+            items,
+            people,
+            judges,
+            ruled[wanted],
+            not_loaded[wanted],
+            np.zeros(len(items)),
+        )
+        drawn = facts.value(self._db, name, AUDIT)
+        return replace(
+            sheet,
+            judges=judges | ensembles.answers(sheet, facts.values(self._db, ENSEMBLE)),
+            not_loaded=sheet.not_loaded | self._gave_up(sheet),
+            audited=audit.reached(sheet, drawn),
+            added_since_audit=max(0, int(audit.eligible(sheet).sum()) - drawn["population"]) if drawn else 0,
         )
 
-    codes, not_loaded = np.full(len(places), MISSING), np.zeros(len(places), bool)
-    for item_id, question_id in ratings.abstentions(db, NOT_LOADED):
-        if (place := place_of(item_id, question_id)) is not None:
-            not_loaded[place] = True
-    for (item_id, question_id), ruling in ruled.items():
-        if (place := place_of(item_id, question_id)) is not None:
-            codes[place] = question.labels.index(ruling.value) if ruling.status == "answered" else UNGRADABLE
-            not_loaded[place] |= ruling.cause == NOT_LOADED
-    return codes, not_loaded
+    def _answers(self, question: Question, versions: Ints, places: Ints) -> list[Answers]:
+        found = self._ratings
+        rows = np.flatnonzero(np.append(versions, MISSING)[found.item] == found.question)
+        revisions, raters = (
+            Revisions(found, places[found.item], places.max() + 1, question),
+            found.rater[rows],
+        )
+        present = np.flatnonzero(np.bincount(raters))
+        answers = (revisions.current(self._raters[rater], rows[raters == rater]) for rater in present)
+        return [each for each in answers if each]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {item_id: position for position, item_id in enumerate(self._items.ids)}
+
+    def _ruled(self, question: Question, versions: Ints) -> tuple[Ints, Mask]:
+        """For all items: the ruling as a code, and whether it says that we could not load the item."""
+        codes, not_loaded = np.full(len(versions), MISSING), np.zeros(len(versions), bool)
+        for (item_id, question_id), ruling in self._rulings.items():
+            at = self._positions.get(item_id)
+            if at is not None and versions[at] != MISSING and self._question_ids[versions[at]] == question_id:
+                codes[at] = question.labels.index(ruling.value) if ruling.status == "answered" else UNGRADABLE
+                not_loaded[at] = ruling.cause == NOT_LOADED
+        return codes, not_loaded
+
+    def _gave_up(self, sheet: Sheet) -> Mask:
+        """Where a person abstained because the item would not load."""
+        found = np.zeros(len(sheet.items), bool)
+        for person in sheet.people.values():
+            places = np.flatnonzero(person.status.where("abstained"))
+            said = ratings.remarks(self._db, person.rater.id, sheet.question_ids, sheet.items.ids[places])
+            found[places] |= np.array(
+                [said[each].reason == NOT_LOADED for each in sheet.items.ids[places]], bool
+            )
+        return found
 
 
 def _by_name(answers: list[Answers]) -> dict[str, Answers]:
-    """Versions of a judge that share a name are told apart by the start of their ids."""
+    """Raters that share a name are told apart by the start of their ids."""
     uses = Counter(each.rater.name for each in answers)
     return {
         each.rater.name + (f"@{each.rater.id[:6]}" if uses[each.rater.name] > 1 else ""): each

@@ -1,5 +1,6 @@
 """The one sentence that a judge's figures support. docs/statistics.md lists the rules."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,7 +41,7 @@ def verdict(
         return Verdict("unknown", f"Too few labels: about {more} more are needed, on several tasks.", more)
     rote = f"always answering {commonest}"
     if more and not (over_commonest.below(0) and not kappa.above(0)):
-        more = min(-(-more // 5) * 5, max(LABELS_FROM_SCRATCH, 4 * agreement.n))
+        more = 5 * math.ceil(more / 5)
         return Verdict(
             "unknown",
             f"Too few labels: about {more} more are needed to know its agreement within 10 points.",

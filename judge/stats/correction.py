@@ -11,11 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from .figure import MISSING, NO_SHARED_ITEMS, ONE_CLUSTER, Figure, Floats, Interval, Ints, Mask
-from .means import Z95, Spread, mean, t95
-from .resampling import SEED
+from .means import Spread, mean, t95
+from .resampling import DRAWS, SEED
 
-DRAWS = 4000
 MAX_GROUPS = 7
+LEAN = 0.75
 NO_AUDIT = "no item has a randomly chosen human label"
 BETA_BINOMIAL = "stratified by the judge's verdict; beta-binomial interval for these items"
 DIRICHLET = "stratified by the judge's verdict; Dirichlet-multinomial interval for these items"
@@ -146,7 +146,7 @@ class Audit:
     def _drawn(self) -> tuple[Floats, Floats]:
         """Draws of the mean score that lean to the scale's low end, and draws that lean to its high end.
 
-        A group's prior is half an item like the whole audit. Another half item, shared out, is at that end.
+        A group's prior is half an item like the whole audit. `LEAN` items, shared out, are at that end.
         """
         random, seen = np.random.default_rng(SEED), self.values[self.labels[self._known]].sum()
 
@@ -154,7 +154,7 @@ class Audit:
             pooled = (self._counts.sum(axis=0) + 1 / len(self.values)) / (self._counts.sum() + 1)
             lean = np.outer(self._open / max(1, self._open.sum()), np.arange(len(self.values)) == end)
             totals = np.full(DRAWS, seen)
-            for unaudited, counts in zip(self._open, self._counts + (pooled + lean) / 2, strict=True):
+            for unaudited, counts in zip(self._open, self._counts + pooled / 2 + LEAN * lean, strict=True):
                 totals += random.multinomial(unaudited, random.dirichlet(counts, DRAWS)) @ self.values
             return np.asarray(totals / len(self.labels))
 
@@ -168,8 +168,10 @@ def _combined(
     tasks = mean(predicted, clusters, bounds)
     if tasks.value is None or tasks.interval is None:
         return Figure(tasks.value, None, n, tasks.n_clusters, reason=ONE_CLUSTER)
-    effect = Spread.of(predicted, clusters).design_effect((bounds[1] - bounds[0]) / 4)
-    hidden = max(Z95, t95(tasks.n_clusters)) * math.sqrt(effect * unexplained / len(predicted))
+    spread = Spread.of(predicted, clusters)
+    # A scattered audit cannot show how far the judge's errors cluster, so take half of them to be the task's.
+    effect = max(spread.design_effect((bounds[1] - bounds[0]) / 4), (1 + spread.typical_size) / 2)
+    hidden = t95(tasks.n_clusters) * math.sqrt(effect * unexplained / len(predicted))
     low = tasks.value - math.hypot(tasks.value - tasks.interval[0], hidden, audit[0])
     high = tasks.value + math.hypot(tasks.interval[1] - tasks.value, hidden, audit[1])
     interval = max(bounds[0], low), min(bounds[1], high)

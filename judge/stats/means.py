@@ -12,6 +12,11 @@ WILSON = "Wilson interval on the task-clustered effective sample size"
 STUDENT = "task-clustered t interval with a pseudo-item at each end of the scale"
 
 
+def warm_up() -> None:
+    """Load SciPy now, on this thread, while another waits for the database."""
+    t95(2)
+
+
 def t95(n_clusters: int) -> float:
     from scipy.special import stdtrit
 
@@ -69,7 +74,9 @@ def share(hits: Mask, clusters: Ints, *, empty: str = "no items") -> Figure:
     if spread.n_clusters < 2:
         return Figure(spread.mean, None, spread.n, 1, reason=ONE_CLUSTER)
     n = spread.n / spread.design_effect(1.0)
-    low, high = wilson(spread.mean, n, t95(spread.n_clusters))
+    # Half the usual continuity correction lifts the dips in Wilson's coverage without making it timid.
+    t, slack = t95(spread.n_clusters), 0.25 / n
+    low, high = wilson(max(0, spread.mean - slack), n, t)[0], wilson(min(1, spread.mean + slack), n, t)[1]
     # Wilson's near end is too tight when a count is tiny (Brown, Cai and DasGupta, 2001, section 4.1.1).
     low = min(low, _rare_count_floor(spread.mean * n) / n)
     high = max(high, 1 - _rare_count_floor((1 - spread.mean) * n) / n)
@@ -120,4 +127,8 @@ def items_for_width(figure: Figure, width: float) -> int | None:
     if figure.interval is None:
         return None
     ratio = (figure.interval[1] - figure.interval[0]) / width
-    return max(0, math.ceil(figure.n * ratio * ratio) - figure.n)
+    if ratio <= 1:
+        return 0
+    # Part of the width is Student's price for having few tasks, which more tasks remove.
+    needed = figure.n * (ratio * Z95 / t95(figure.n_clusters)) ** 2
+    return math.ceil(max(needed - figure.n, figure.n / 10))

@@ -1,64 +1,107 @@
-"""All of a project's items and answers in bulk, as columns for the statistics."""
+"""All of a project's items and answers in bulk, as columns for the statistics.
+
+The database joins each column into one string in a single pass over the table. For a million answers that is
+several times faster than fetching rows, and it leaves the interpreter free for the window meanwhile.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Integer, Text, cast, func, select
+import numpy as np
+from sqlalchemy import ColumnElement, Integer, Select, Text, cast, func, select
 
-from ..rows import Db
-from ..tables.answers import judgment, rater
+from ...judge.stats.figure import Ints
+from ..rows import Db, batches
+from ..tables.answers import judgment
 from ..tables.evidence import attempt, check, item, task, turn
 from .judgments import CURRENT
 
-_ROW, _FIELD = "\n", "\t"
-"""Neither occurs in an id, a token or canonical JSON."""
+_BREAK = "\x1f"
+"""It occurs in no id, token or canonical JSON."""
+_ID_BYTES = 16
 
 
 class ItemColumns(NamedTuple):
-    """In review order. A system or check that an item lacks is the empty string."""
+    """In no particular order. A system or check that an item lacks is the empty string."""
 
-    ids: Sequence[str]
-    benchmarks: Sequence[str]
-    levels: Sequence[str]
-    task_ids: Sequence[str]
-    system_ids: Sequence[str]
-    check_ids: Sequence[str]
+    ids: list[str]
+    sort_keys: list[str]
+    benchmarks: list[str]
+    levels: list[str]
+    task_ids: list[str]
+    system_ids: list[str]
+    check_ids: list[str]
 
 
-class Said(NamedTuple):
-    """The parts of a judgment that statistics use. Many judgments share one."""
+@dataclass(frozen=True, slots=True)
+class Column:
+    """Row k holds `distinct[codes[k]]`."""
 
-    revision: int
-    trial: int
-    status: str
-    blind: bool
-    selection: str
-    probability: float | None
-    value: Any
+    distinct: list[Any]
+    codes: Ints
 
 
 @dataclass(frozen=True, slots=True)
 class Ratings:
-    """Every revision of a rater's answers to a question: `distinct[rows[k]]` is said of `item_ids[k]`."""
+    """Every revision of every answer. The first three columns are positions in the lists of ids given."""
 
-    question_id: str
-    item_ids: list[str]
-    rows: list[int]
-    distinct: list[Said]
+    item: Ints
+    question: Ints
+    rater: Ints
+    revision: Column
+    trial: Column
+    status: Column
+    blind: Column
+    selection: Column
+    probability: Column
+    value: Column
     joined_ids: str
 
-    def ids(self) -> list[str]:
-        return self.joined_ids.split(_ROW)
+
+class Remark(NamedTuple):
+    reason: str
+    details: Mapping[str, Any]
 
 
 def items(db: Db) -> ItemColumns:
-    system_id, check_id = func.coalesce(attempt.c.system_id, ""), func.coalesce(item.c.check_id, "")
-    query = select(item.c.id, item.c.benchmark, item.c.level, item.c.task_id, system_id, check_id)
-    query = query.outerjoin(attempt, attempt.c.id == item.c.attempt_id).order_by(item.c.sort_key, item.c.id)
-    rows = db.execute(query).all()
-    return ItemColumns(*(zip(*rows, strict=True) if rows else [()] * len(ItemColumns._fields)))
+    prose = (func.replace(column, _BREAK, " ") for column in (item.c.sort_key, item.c.benchmark))
+    optional = (func.coalesce(column, "") for column in (attempt.c.system_id, item.c.check_id))
+    query = _joined(item.c.id, *prose, item.c.level, item.c.task_id, *optional)
+    query = query.select_from(item.outerjoin(attempt, attempt.c.id == item.c.attempt_id))
+    return ItemColumns(*([] if text is None else text.split(_BREAK) for text in db.execute(query).one()))
+
+
+def answers(
+    db: Db, item_ids: Sequence[str], question_ids: Sequence[str], rater_ids: Sequence[str]
+) -> Ratings:
+    """The answers to these questions. An item that is not listed has the position -1."""
+    c = judgment.c
+    parsed: dict[ColumnElement[Any], Callable[[str], Any]] = {
+        cast(c.revision, Text): int,
+        cast(c.trial, Text): int,
+        c.status: str,
+        cast(cast(c.blind, Integer), Text): lambda text: text == "1",
+        c.selection: str,
+        func.coalesce(cast(c.probability, Text), "0"): float,
+        cast(c.value, Text): json.loads,
+    }
+    query = _joined(c.id, c.item_id, c.question_id, c.rater_id, *parsed)
+    ids, *texts = (text or "" for text in db.execute(query.where(c.question_id.in_(question_ids))).one())
+    item_places, questions, raters = map(_positions, texts, (item_ids, question_ids, rater_ids))
+    columns = [
+        _column(text, parse, len(raters)) for text, parse in zip(texts[3:], parsed.values(), strict=True)
+    ]
+    revision, trial, status, blind, selection, probability, value = columns
+    return Ratings(
+        item_places, questions, raters, revision, trial, status, blind, selection, probability, value, ids
+    )
+
+
+def ids_of(ratings: Ratings) -> list[str]:
+    return ratings.joined_ids.split(_BREAK)
 
 
 def categories(db: Db) -> dict[str, str]:
@@ -76,51 +119,50 @@ def turn_counts(db: Db) -> dict[str, int]:
     return {row[0]: row[1] for row in db.execute(query)}
 
 
-def abstentions(db: Db, reason: str) -> list[tuple[str, str]]:
-    """The item and question of each current abstention by a person for this reason."""
-    people = select(rater.c.id).where(rater.c.kind == "human")
-    query = select(judgment.c.item_id, judgment.c.question_id).where(judgment.c.rater_id.in_(people))
-    query = query.where(judgment.c.status == "abstained", judgment.c.reason == reason, CURRENT)
-    return [(row.item_id, row.question_id) for row in db.execute(query)]
-
-
-def details(db: Db, rater_id: str, question_ids: Sequence[str]) -> dict[str, Any]:
-    """By item, the `details` of a rater's current first answers."""
-    query = select(judgment.c.item_id, judgment.c.details).where(judgment.c.rater_id == rater_id, CURRENT)
-    query = query.where(judgment.c.question_id.in_(question_ids), judgment.c.trial == 0)
-    return {row.item_id: row.details for row in db.execute(query) if row.details}
-
-
-def of_rater(db: Db, rater_id: str, question_ids: Sequence[str]) -> Iterator[Ratings]:
-    """The database joins each column into one string, which is several times faster than fetching rows."""
-    columns = (judgment.c.item_id, _said(), judgment.c.id)
-    query = select(judgment.c.question_id, *(func.aggregate_strings(column, _ROW) for column in columns))
-    query = query.where(judgment.c.rater_id == rater_id, judgment.c.question_id.in_(question_ids))
-    for question_id, item_ids, said, ids in db.execute(query.group_by(judgment.c.question_id)).all():
-        texts = said.split(_ROW)
-        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-        rows = list(map(places.__getitem__, texts))
-        yield Ratings(question_id, item_ids.split(_ROW), rows, [_parse(text) for text in places], ids)
-
-
-def _said() -> ColumnElement[str]:
+def remarks(db: Db, rater_id: str, question_ids: Sequence[str], item_ids: Iterable[str]) -> dict[str, Remark]:
+    """By item, the `reason` and `details` of a rater's current first answer."""
     c = judgment.c
-    first, *rest = (
-        cast(c.revision, Text),
-        cast(c.trial, Text),
-        c.status,
-        cast(cast(c.blind, Integer), Text),
-        c.selection,
-        func.coalesce(cast(c.probability, Text), ""),
-        cast(c.value, Text),
+    # Appending nothing keeps the planner from the index by rater, which would walk all of a rater's rows.
+    query = select(c.item_id, c.reason, c.details).where(c.rater_id + "" == rater_id, c.trial == 0, CURRENT)
+    query = query.where(c.question_id.in_(question_ids))
+    found = (row for some in batches(item_ids) for row in db.execute(query.where(c.item_id.in_(some))))
+    return {row.item_id: Remark(row.reason, row.details) for row in found}
+
+
+def _joined(*columns: ColumnElement[Any]) -> Select[Any]:
+    return select(*(func.aggregate_strings(column, _BREAK) for column in columns))
+
+
+def _column(joined: str, parse: Callable[[str], Any], rows: int) -> Column:
+    if not rows:
+        return Column([], np.zeros(0, np.int64))
+    first = joined.partition(_BREAK)[0]
+    if len(joined) + 1 == (len(first) + 1) * rows and joined + _BREAK == (first + _BREAK) * rows:
+        return Column([parse(first)], np.zeros(rows, np.int64))
+    texts = joined.split(_BREAK)
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return Column(
+        [parse(text) for text in places], np.fromiter(map(places.__getitem__, texts), np.int64, rows)
     )
-    joined: ColumnElement[str] = first
-    for column in rest:
-        joined = joined + _FIELD + column
-    return joined
 
 
-def _parse(text: str) -> Said:
-    revision, trial, status, blind, selection, chance, value = text.split(_FIELD)
-    probability = float(chance) if chance else None
-    return Said(int(revision), int(trial), status, blind == "1", selection, probability, json.loads(value))
+def _positions(joined: str, known: Sequence[str]) -> Ints:
+    """Where each id is in `known`, or -1."""
+    keys, wanted = _hashes(_BREAK.join(known)), _hashes(joined)
+    if keys is None or wanted is None or len(np.unique(keys)) < len(keys):
+        places = {each: place for place, each in enumerate(known)}
+        return np.fromiter(map(places.get, joined.split(_BREAK) if joined else (), repeat(-1)), np.int64)
+    order = np.argsort(keys)
+    found = order[np.searchsorted(keys[order], wanted).clip(max=len(keys) - 1)]
+    return np.where(keys[found] == wanted, found, -1)
+
+
+def _hashes(joined: str) -> Ints | None:
+    """64 bits of each id, read without making a string of it. None unless all are content hashes."""
+    width = 2 * _ID_BYTES + 1
+    if (len(joined) + 1) % width or joined[width - 1 :: width].strip(_BREAK):
+        return None
+    try:
+        return np.frombuffer(bytes.fromhex(joined.replace(_BREAK, " ")), np.int64)[::2].copy()
+    except ValueError:
+        return None

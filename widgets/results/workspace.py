@@ -10,6 +10,7 @@ from ...app.results.analyst import Analyst
 from ...app.results.document import Section
 from ...app.results.pages import PAGES, Choices, Page, default_choices
 from ...app.results.study import Study, TaskSet
+from ...judge.stats.means import warm_up
 from ..actions import Action
 from ..bridge import Latest
 from ..controls import STRETCH, button, clear, column, frame, label, row, scrolling
@@ -57,6 +58,7 @@ class ResultsWorkspace(Workspace):
         self.setLayout(column(self._top_bar(), row(self._stack, self.cases, gap=0), gap=0))
         for signal in (self.question.chosen, self.rater.chosen, self.judge.chosen, self._audit.changed):
             signal.connect(self._show_page)
+        desk.bridge.read(warm_up, lambda _: None)
         self._split.asked.connect(self._load)
         for part in (*tools, self.question, self.rater, self.judge):
             part.hide()

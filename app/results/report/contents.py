@@ -25,7 +25,6 @@ def chapters(analyst: Analyst, judging: Study, *, assume_random: bool, progress:
     plan: list[tuple[str, Callable[[], list[Section]]]] = [
         ("Scores", partial(pages.scores, Choices(analyst, judging, "")))
     ]
-    plan += [("Scores", partial(_judge_scores, analyst, judge)) for judge in study.judges()]
     for question, sheet in study.sheets.items():
         chosen = partial(Choices, analyst, judging, question, assume_random=assume_random)
         if sheet.people:
@@ -33,10 +32,11 @@ def chapters(analyst: Analyst, judging: Study, *, assume_random: bool, progress:
         if not sheet.people or not sheet.judges:
             continue
         if len(sheet.judges) > 1:
-            plan.append((f"Which judge for “{question}”", partial(pages.which_judge, chosen())))
+            plan.append((f"Which judge for “{question}”?", partial(pages.which_judge, chosen())))
         for judge in sheet.judges:
             parts = [pages.card, pages.where_it_fails, *[pages.corrected] * sheet.scorable]
             plan += [(f"{judge} on “{question}”", partial(part, chosen(judge=judge))) for part in parts]
+    plan += [(f"Raw scores by {judge}", partial(_judge_scores, analyst, judge)) for judge in study.judges()]
     plan.append(("Boxes", partial(box_sections, analyst.store)))
     found: dict[str, list[Section]] = {}
     for done, (title, make) in enumerate(plan):

@@ -140,7 +140,7 @@ def _labels(card: Card) -> Table:
         "Recall: when people say this, so does it",
         "F1",
     )
-    return Table("Label by label", headings, rows)
+    return Table("Label by label", headings, rows, detail=True)
 
 
 def _coefficients(card: Card) -> Table:

@@ -35,7 +35,7 @@ def section(sheet: Sheet, people: People, pairs: list[Pair]) -> Section:
     if people.agreement.n:
         blocks += [_tiles(sheet, people), *cautions({"": people.agreement})]
         if 2 < len(sheet.people) <= MAX_GRID:
-            blocks.append(Charts([_matrix(sheet, pairs)]))
+            blocks.append(Charts([_matrix(sheet, pairs)], detail=True))
         blocks.append(_pairs(pairs))
     if people.counts and len(sheet.labels) <= 11:
         rows: list[Row] = [(name, *counts.values()) for name, counts in people.counts.items()]
@@ -119,4 +119,9 @@ def _pairs(pairs: list[Pair]) -> Table:
         )
         for p in pairs
     ]
-    return Table("Each two people", ("People", "Agreement", "Kappa", "Linear kappa", "Quadratic kappa"), rows)
+    return Table(
+        "Each two people",
+        ("People", "Agreement", "Kappa", "Linear kappa", "Quadratic kappa"),
+        rows,
+        detail=True,
+    )

@@ -96,7 +96,7 @@ def _categories(table: ScoreTable, style: Format) -> list[Block]:
                     places = np.intersect1d(systems[system].items, np.flatnonzero(factor.where(category)))
                     bars.append(Bar(label, figures[system][category], Target.of(label, table.sheet, places)))
             charts.append(Bars(title, bars, style, table.scale))
-    return [*[Charts(charts)] * bool(charts), *tables]
+    return [*[Charts(charts, detail=True)] * bool(charts), *tables]
 
 
 def _category_table(
@@ -106,7 +106,7 @@ def _category_table(
     rows: list[Row] = [
         (name, *(Shown(own.get(name, absent), style) for own in figures.values())) for name in names
     ]
-    return Table(title, ("Category", *figures), rows)
+    return Table(title, ("Category", *figures), rows, detail=True)
 
 
 def _differences(table: ScoreTable, style: Format) -> Table:
@@ -119,4 +119,6 @@ def _differences(table: ScoreTable, style: Format) -> Table:
         )
         for each in table.differences
     ]
-    return Table("Differences on the same cases", ("Systems", "Difference", "p (Holm)", "Finding"), rows)
+    return Table(
+        "Differences on the same cases", ("Systems", "Difference", "p (Holm)", "Finding"), rows, detail=True
+    )

@@ -21,7 +21,7 @@ def spaced(key: str) -> str:
 
 
 def tally(lead: str, counts: Mapping[str, int]) -> list[Block]:
-    parts = [f"{number:,} {spaced(cause)}" for cause, number in counts.items() if number]
+    parts = [f"{spaced(cause)} ({number:,})" for cause, number in counts.items() if number]
     return [Note(f"{lead}: {', '.join(parts)}.")] if parts else []
 
 
