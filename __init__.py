@@ -8,12 +8,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .app.golden.reward import Repair, RepairScorer
     from .app.project import Project, open_project
     from .judge.errors import ProofdeskError
 
-__all__ = ["Project", "ProofdeskError", "open_project"]
+__all__ = ["Project", "ProofdeskError", "Repair", "RepairScorer", "open_project"]
 
-_HOMES = {"Project": ".app.project", "ProofdeskError": ".judge.errors", "open_project": ".app.project"}
+_HOMES = {
+    "Project": ".app.project",
+    "ProofdeskError": ".judge.errors",
+    "Repair": ".app.golden.reward",
+    "RepairScorer": ".app.golden.reward",
+    "open_project": ".app.project",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -94,6 +94,12 @@ def corrected(chosen: Choices) -> list[Section]:
     return [estimate_views.section(sheet, found)]
 
 
+def repairs(chosen: Choices) -> list[Section]:
+    from ..golden import results, views  # they load the imaging code
+
+    return views.sections(results.repair_results(chosen.analyst.store, chosen.analyst.study))
+
+
 PAGES = (
     Page("scores", "Scores", scores, needs_judge=False),
     Page("card", "Judge agreement", card),
@@ -101,6 +107,7 @@ PAGES = (
     Page("comparison", "Which judge", which_judge),
     Page("corrected", "Corrected scores", corrected),
     Page("people", "People", people_and_boxes, needs_judge=False),
+    Page("repairs", "Repairs", repairs, needs_judge=False),
 )
 
 

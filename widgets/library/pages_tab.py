@@ -18,19 +18,17 @@ from ..key_button import KeyButton, Look
 from ..messages import Banner, EmptyState
 from ..theme.icons import verdict_icon
 from ..theme.tokens import GRID
+from ..workspace import Workspace
 from .add_dialog import AddDialog
 from .gallery import Card, Gallery
 from .page_panel import PagePanel
 from .pair import PicturePair
-from .tab import LibraryTab
 from .workbench import Workbench
 
 _SHOWN = {"All pages": None, "Pending": "pending", "Approved": "approved", "Rejected": "rejected"}
 
 
-class PagesTab(LibraryTab):
-    title = "Golden pages"
-
+class PagesTab(Workspace):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._pages: dict[str, GoldenPage] = {}
@@ -58,14 +56,14 @@ class PagesTab(LibraryTab):
             "damaged into repair tasks.",
             button("Add pages", self._ask_for_pages, role="primary"),
         )
-        self._middle, self._browser = QStackedWidget(), QWidget()
+        self._stack, self._middle, self._browser = QStackedWidget(), QStackedWidget(), QWidget()
         self._lay_out()
         self._connect()
 
     def action_list(self) -> Sequence[Action]:
         return (
             self.workbench.action_list()
-            if self.currentWidget() is self.workbench
+            if self._stack.currentWidget() is self.workbench
             else list(self._actions.values())
         )
 
@@ -129,8 +127,9 @@ class PagesTab(LibraryTab):
             self._middle.addWidget(page)
         body = row(column(self.banner, self._middle, gap=0), self.panel, gap=0)
         self._browser.setLayout(column(frame("top-bar", tools), body, gap=0))
-        self.addWidget(self._browser)
-        self.addWidget(self.workbench)
+        self._stack.addWidget(self._browser)
+        self._stack.addWidget(self.workbench)
+        self.setLayout(column(self._stack))
         self.setFocusProxy(self.gallery)
 
     def _connect(self) -> None:
@@ -188,7 +187,7 @@ class PagesTab(LibraryTab):
             )
 
     def _show_gallery(self) -> None:
-        self.setCurrentWidget(self._browser)
+        self._stack.setCurrentWidget(self._browser)
         self._middle.setCurrentWidget(self.gallery if self._pages else self._empty)
         self._buttons["compare"].setChecked(False)
         self.panel.reason.hide()
@@ -207,7 +206,7 @@ class PagesTab(LibraryTab):
 
     def _damage(self) -> None:
         if page := self._one():
-            self.setCurrentWidget(self.workbench)
+            self._stack.setCurrentWidget(self.workbench)
             self.setFocusProxy(self.workbench)
             self.setFocus()
             self.workbench.open_page(page)

@@ -19,17 +19,15 @@ from ..desk import Desk
 from ..key_button import KeyButton
 from ..messages import Banner, EmptyState
 from ..theme.tokens import GRID
+from ..workspace import Workspace
 from .gallery import Card, Gallery
 from .steps import StepsView
-from .tab import LibraryTab
 from .task_dialogs import ask_for_folder, ask_for_recipe, ask_for_variant
 
 T = TypeVar("T")
 
 
-class TasksTab(LibraryTab):
-    title = "Repair tasks"
-
+class TasksTab(Workspace):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._tasks: dict[str, RepairTask] = {}
@@ -52,9 +50,7 @@ class TasksTab(LibraryTab):
         )
         for page in (self.gallery, self.steps, self._empty):
             self._middle.addWidget(page)
-        whole = QWidget()
-        whole.setLayout(column(tools, self.banner, self._middle, gap=0))
-        self.addWidget(whole)
+        self.setLayout(column(tools, self.banner, self._middle, gap=0))
         self.setFocusProxy(self.gallery)
         self.gallery.chosen.connect(self._enable)
         self.gallery.doubleClicked.connect(self._preview)

@@ -1,4 +1,4 @@
-"""The Library's tab bar. Each tab is a screen of its own."""
+"""The Library's tab bar. Each tab is a workspace of its own."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,20 +11,19 @@ from ..desk import Desk
 from ..theme.tokens import GRID
 from ..workspace import Workspace
 from .pages_tab import PagesTab
-from .tab import LibraryTab
 from .tasks_tab import TasksTab
 
-TABS: tuple[type[LibraryTab], ...] = (PagesTab, TasksTab)
+TABS: dict[str, type[Workspace]] = {"Golden pages": PagesTab, "Repair tasks": TasksTab}
 
 
 class LibraryWorkspace(Workspace):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.tabs = [kind(desk) for kind in TABS]
+        self.tabs = [kind(desk) for kind in TABS.values()]
         self.bar, self._stack = QTabBar(expanding=False), QStackedWidget()
         self.bar.setAccessibleName("Library pages")
-        for tab in self.tabs:
-            self.bar.addTab(tab.title)
+        for title, tab in zip(TABS, self.tabs, strict=True):
+            self.bar.addTab(title)
             self._stack.addWidget(tab)
         self.bar.currentChanged.connect(self._turn_to)
         top = row(
@@ -38,20 +37,22 @@ class LibraryWorkspace(Workspace):
         self.setFocusProxy(self.tab)
 
     @property
-    def tab(self) -> LibraryTab:
+    def tab(self) -> Workspace:
         return self.tabs[self.bar.currentIndex()]
 
     def action_list(self) -> Sequence[Action]:
         turns = (
-            Action(
-                f"library.tab{index + 1}", tab.title, partial(self.bar.setCurrentIndex, index), str(index + 1)
-            )
-            for index, tab in enumerate(self.tabs)
+            Action(f"library.tab{index + 1}", title, partial(self.bar.setCurrentIndex, index), str(index + 1))
+            for index, title in enumerate(TABS)
         )
         return [*self.tab.action_list(), *turns]
 
-    def refresh(self) -> None:
-        self.tab.refresh()
+    def takes_keys(self) -> bool:
+        return self.tab.takes_keys()
+
+    def shutdown(self) -> None:
+        for tab in self.tabs:
+            tab.shutdown()
 
     def unsaved(self) -> str | None:
         return next(filter(None, (tab.unsaved() for tab in self.tabs)), None)
@@ -60,4 +61,3 @@ class LibraryWorkspace(Workspace):
         self._stack.setCurrentIndex(index)
         self.setFocusProxy(self.tab)
         self.setFocus()
-        self.refresh()

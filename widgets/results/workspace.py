@@ -162,7 +162,7 @@ class ResultsWorkspace(Workspace):
             self._empty if not any_question else self._no_judge if needs_judge and not any_judge else None
         )
         self._stack.setCurrentWidget(lacking or self._area)
-        self.question.setVisible(any_question and name != "scores")
+        self.question.setVisible(any_question and name not in ("scores", "repairs"))
         self.rater.setVisible(any_question and name == "scores")
         self.judge.setVisible(any_judge and needs_judge and name != "comparison")
         is_split = any_question and self.choices().judging.split is not None

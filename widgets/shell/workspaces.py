@@ -29,6 +29,7 @@ WORKSPACES = (
     Entry("review", "check-square-offset", in_packs=True),
     Entry("adjudicate", "scales"),
     Entry("team", "users-three", in_packs=True),
+    Entry("library", "books"),
     Entry("judges", "robot"),
     Entry("results", "chart-bar"),
 )
