@@ -2,10 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from sqlalchemy import Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -13,7 +13,9 @@ from sqlalchemy.exc import DBAPIError
 from ..judge.errors import ProofdeskError
 from .rows import Db
 
+T = TypeVar("T")
 BUSY_TIMEOUT_S = 30
+_RERUNS = 3
 _WRITING = (
     "page_size=16384",  # screenshots span fewer pages; only a new file is affected
     "journal_mode=WAL",
@@ -37,6 +39,14 @@ _CAUSES = {
 
 class ConnectionLostError(ProofdeskError):
     """The server went away, and the transaction certainly had no effect, so it is safe to run again."""
+
+
+def rerunning(work: Callable[[], T]) -> T:
+    """The result of `work`, which only reads or is one write. It is run again if the connection is lost."""
+    for _ in range(_RERUNS):
+        with suppress(ConnectionLostError):
+            return work()
+    return work()
 
 
 class Database(Protocol):

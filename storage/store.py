@@ -9,14 +9,13 @@ from sqlalchemy import select
 
 from ..judge.errors import ProofdeskError
 from . import schema
-from .connections import ConnectionLostError, Database, SqliteFile
+from .connections import Database, SqliteFile, rerunning
 from .locations import is_url
 from .postgres import PostgresDatabase
 from .rows import Db
 from .tables.evidence import project
 
 T = TypeVar("T")
-_RERUNS = 3
 
 
 class Store:
@@ -53,14 +52,12 @@ class Store:
 
     def transact(self, operation: Callable[[Db], T]) -> T:
         """`operation` in a `write`, run again if a server's connection drops before it takes effect."""
-        for _ in range(_RERUNS):
-            try:
-                with self.write() as db:
-                    return operation(db)
-            except ConnectionLostError:
-                continue
-        with self.write() as db:
-            return operation(db)
+
+        def once() -> T:
+            with self.write() as db:
+                return operation(db)
+
+        return rerunning(once)
 
     def project_id(self) -> str:
         with self.read() as db:

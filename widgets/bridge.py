@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from ..judge.errors import CancelledError, ProofdeskError
 from ..judge.progress import Progress
+from ..storage.connections import rerunning
 
 T = TypeVar("T")
 OnError = Callable[[str], object]
@@ -75,7 +76,7 @@ class Bridge(QObject):
         owner: QObject | None = None,
     ) -> Future[T]:
         """For quick queries and decoding. Cancelling the future drops work that has not begun."""
-        return self._submit(self._readers, work, then, failed, owner)
+        return self._submit(self._readers, lambda: rerunning(work), then, failed, owner)
 
     def write(
         self,

@@ -3,6 +3,7 @@
 from functools import partial
 
 from ...judge.errors import ProofdeskError
+from ...storage.connections import rerunning
 from ...storage.queries import items, leases
 from ...storage.store import Store
 from ..review.route import needs
@@ -20,11 +21,15 @@ def share(store: Store, overlap: int | None) -> None:
 
 def claim(store: Store, rater_id: str, question: str | None = None, *, at_least: int = 1) -> list[str]:
     """The person's next items, held for them. Whole sites are added until there are `at_least`."""
-    while True:
+
+    def look() -> tuple[list[items.Kind], list[str], str | None]:
         with store.read() as db:  # the search may be long, and a reader keeps nobody waiting
             kinds = list(needs(db, question))
             held = items.of_kinds(db, kinds, among=leases.held(db, rater_id))
-            free = None if len(held) >= at_least else leases.find_free(db, rater_id, kinds)
+            return kinds, held, None if len(held) >= at_least else leases.find_free(db, rater_id, kinds)
+
+    while True:
+        kinds, held, free = rerunning(look)
         if free is None:
             return held
         store.transact(partial(leases.take_site, rater_id=rater_id, kinds=kinds, item_id=free))

@@ -18,6 +18,7 @@ from proofdesk.app.review import answers
 from proofdesk.app.review.draft import Draft
 from proofdesk.app.review.sheet import load_sheet
 from proofdesk.app.teams.shared_queue import claim
+from proofdesk.storage.connections import rerunning
 from proofdesk.storage.store import Store
 from support.postgres import Server
 from support.study import dump, fill, person
@@ -26,14 +27,18 @@ GRADERS, OVERLAP = 20, 3
 SITES = int(sys.argv[1]) if sys.argv[1:] else 25
 
 
+def filled_in(store, rater, item_id):
+    with store.read() as db:
+        return replace(load_sheet(db, rater, item_id), draft=Draft({"outcome": "YES"}))
+
+
 def grade(url, name, acknowledged, half_done, total):
     """As the window does, on connections of their own, but with no pause for thought."""
     rater, waits = person(name), []
     with closing(Store.open(url)) as store:
         while held := claim(store, rater.id):
             for item_id in held:
-                with store.read() as db:
-                    sheet = replace(load_sheet(db, rater, item_id), draft=Draft({"outcome": "YES"}))
+                sheet = rerunning(partial(filled_in, store, rater, item_id))
                 start = time.perf_counter()
                 store.transact(
                     partial(answers.submit, rater=rater, sheet=sheet, circumstances=answers.Circumstances())

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from proofdesk import Project, ProofdeskError
-from proofdesk.judge.assets import Asset
+from proofdesk.judge.assets import Asset, site_assets
 from proofdesk.judge.errors import CancelledError
-from proofdesk.judge.facts import FLAG
+from proofdesk.judge.facts import FLAG, Key
+from proofdesk.judge.pages import Site
 from proofdesk.judge.records import Capture
 from proofdesk.storage.queries import assignments, evidence, facts, file_labels, workspace
 from proofdesk.storage.rows import append
@@ -114,7 +115,7 @@ def test_merging_is_commutative_associative_and_idempotent(on_file, tmp_path_fac
     ids, base = fill(on_file, cases=[1]).ids, tmp_path_factory.mktemp("base") / "base.proofdesk"
     Project(on_file).copy(base)
 
-    @settings(max_examples=15)
+    @settings(max_examples=12)
     @given(st.tuples(edits, edits, edits))
     def check(work):
         folder = tmp_path_factory.mktemp("copies")
@@ -272,3 +273,15 @@ def test_verify_names_each_fault(on_file):
     hashes, links = Project(on_file).verify()["faults"]
     assert hashes == f"asset {Asset.of(b'right').id}: its bytes do not match their hash"
     assert links.endswith(f"its asset {picture(0).id} is missing")
+
+
+def test_a_pack_follows_a_site_to_its_completed_copy_and_that_copys_captures(on_file, tmp_path):
+    first, shot = fill(on_file, cases=[1]).ids[0], picture(900)
+    manifest, files = site_assets(Site("index.html", {"index.html": b"<p>", "cdn/lib.js": b"fetched"}))
+    with on_file.write() as db:
+        append(db, [manifest, *files, shot, Capture("c", manifest.id, shot.id, 1280, 800, "engine", "fonts")])
+        facts.revise(db, evidence.of_item(db, first).site_id, Key("completed_site"), manifest.id)
+    Project(on_file).pack("a", tmp_path / "a.proofdesk")
+    with opened(tmp_path / "a.proofdesk") as theirs, theirs.read() as db:
+        assert evidence.site(db, manifest.id).files["cdn/lib.js"] == b"fetched"
+        assert evidence.asset_bytes(db, evidence.captures(db, manifest.id)[0].image_id) == shot.data

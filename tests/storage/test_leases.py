@@ -57,3 +57,15 @@ def test_a_late_answer_counts_unless_someone_else_has_taken_the_item(store):
     Project(store).share_queue(None)
     submit(store, "a", second)
     assert len(dump(store)["judgment"]) == 3
+
+
+def test_an_answer_renews_the_leases_on_the_rest_of_the_site(store):
+    first, *rest = fill(store, cases=[3], systems=["only"]).ids
+    Project(store).share_queue(1)
+    claim(store, person("a").id)
+    for _ in range(2):
+        with store.write() as db:
+            db.execute(lease.update().values(expires_ms=lease.c.expires_ms - leases.LEASE_MS * 2 // 3))
+        submit(store, "a", first)
+    with store.read() as db:
+        assert leases.held(db, person("a").id) == rest

@@ -27,6 +27,6 @@ def test_a_webgen_bench_run(store, tmp_path):
 
 
 def test_a_labels_table(store, tmp_path):
-    table = "item,rater,value,system,cluster,note\nzz-secret-model/1,zz-colleague,YES,zz-secret-model,site,zz-peer\n"
+    table = "item,rater,value,system,cluster,note\nzz-model/1,zz-colleague,YES,zz-model,site,zz-peer\n"
     Project(store).import_(write(tmp_path / "labels.csv", table))
     assert b"zz-" not in packed(Project(store), tmp_path)
