@@ -9,10 +9,12 @@ from pathlib import Path
 from ...judge.errors import ProofdeskError
 from ...judge.progress import Progress, no_progress
 from ...storage.formats.bundles import Options, Runs
+from ...storage.formats.refcraft import ReferenceRuns
 from ...storage.formats.registry import Format, choose_format
 from ...storage.formats.source import open_entry
 from ...storage.queries import counts
 from ...storage.store import Store
+from ..keypoints.importing import import_definitions
 from ..protocols import read_protocol
 from .labels import import_labels
 from .report import ImportReport
@@ -36,6 +38,8 @@ def run_import(store: Store, request: ImportRequest, progress: Progress = no_pro
     system, rater = ((name or "").strip() or None for name in (request.system, request.rater))
     found = chosen.read(entry, Options(tasks, system, rater))
     report = ImportReport(chosen.name, request.dry_run)
+    if isinstance(found, ReferenceRuns):
+        import_definitions(store, found, report, progress)
     if isinstance(found, Runs):
         RunsImport(store, found, protocol, report).run(progress)
     else:

@@ -1,13 +1,17 @@
 """Keeping a project's reference tasks. One that a system has attempted no longer changes."""
 
+import tempfile
 from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
 
 from ...judge.assets import Asset
 from ...judge.errors import ProofdeskError
 from ...judge.keypoints.tasks import BENCHMARKS, REFERENCE_TASK, ReferenceTask
 from ...judge.protocol import Protocol
 from ...judge.records import Attempt, Item
-from ...storage.queries import facts, protocols, references
+from ...storage.formats.refcraft_tasks import task_files
+from ...storage.queries import evidence, facts, protocols, references
 from ...storage.rows import Db, append
 from ...storage.store import Store
 
@@ -50,3 +54,23 @@ def ensure_protocols(db: Db) -> None:
 def _refuse_attempted(db: Db, task_ids: set[str | None]) -> None:
     if task_ids & references.attempted_task_ids(db):
         raise ProofdeskError("A system has attempted this task, so it no longer changes. Edit a copy of it.")
+
+
+def export_tasks(store: Store, folder: Path) -> int:
+    """Write every reference task in RefCraft's layout, all or nothing. Returns how many there are."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ProofdeskError(f"{folder} is in use. Export into a new or empty folder.")
+    with store.read() as db:
+        if not (tasks := list(references.definitions(db).values())):
+            raise ProofdeskError("This project has no reference tasks to export.")
+        try:
+            with tempfile.TemporaryDirectory(dir=folder.absolute().parent) as scratch:
+                for path, data in task_files(tasks, partial(evidence.asset_bytes, db)):
+                    (file := Path(scratch, path)).parent.mkdir(parents=True, exist_ok=True)
+                    file.write_bytes(data)
+                folder.mkdir(exist_ok=True)
+                for part in Path(scratch).iterdir():
+                    part.rename(folder / part.name)
+        except OSError as error:
+            raise ProofdeskError(f"Cannot write {folder}: {error.strerror}.") from error
+    return len(tasks)

@@ -1,11 +1,13 @@
 """Each analysis of a project, as a record and as a document. The API, commands and window all come here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...judge.errors import ProofdeskError
 from ...storage.store import Store
+from ..keypoints.scores import sections as bounded_sections
+from ..keypoints.scores import standings
 from ..review.queue import Queue
 from . import agreement, audit, comparison, ensembles, estimates, failures, scores, splitting
 from .document import Section
@@ -43,8 +45,10 @@ class Analyst:
         self.study = load_study(store)
 
     def scores(self, rater: str | None = None) -> Result:
-        found = scores.scores(self.study, rater)
-        return Result(found, lambda: score_views.sections(found), self.study)
+        found = replace(scores.scores(self.study, rater), bounded=standings(self.store, self.study, rater))
+        return Result(
+            found, lambda: [*score_views.sections(found), *bounded_sections(found.bounded, rater)], self.study
+        )
 
     def judging(self, question: str | None, task_set: TaskSet | None) -> Study:
         """A look at the locked tasks is counted here."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 from typing import Any
 
@@ -11,10 +11,12 @@ import numpy as np
 from ...judge.causes import NOT_LOADED
 from ...judge.errors import ProofdeskError
 from ...judge.facts import START_FAILED
+from ...judge.keypoints.tasks import BENCHMARKS
 from ...judge.protocol import Score
 from ...judge.stats import means
 from ...judge.stats.figure import MISSING, Figure, Floats, Interval, Ints, Mask
 from ...judge.stats.significance import LEVEL, holm, paired_p
+from ..keypoints.scores import Standing
 from .study import Factor, Sheet, Study, unknown
 
 MAX_COMPARED_SYSTEMS = 12
@@ -68,9 +70,11 @@ class Scores:
     tables: list[ScoreTable]
     excluded: Mapping[str, int]
     notice: str | None
+    bounded: Mapping[str, Standing] = field(default_factory=dict)
+    """By system, its scores on reference tasks."""
 
     def to_json(self) -> dict[str, Any]:
-        systems: dict[str, dict[str, SystemScore]] = {}
+        systems: dict[str, dict[str, Any]] = {name: own.to_json() for name, own in self.bounded.items()}
         for table in self.tables:
             for system, score in table.systems.items():
                 own = systems.setdefault(system, {})
@@ -108,7 +112,11 @@ def _rules(sheet: Sheet) -> Mapping[tuple[str, str], Score]:
     if sheet.scores or not sheet.scorable:
         return sheet.scores
     rule = Score(question=sheet.question.name, values=dict(zip(sheet.labels, sheet.values, strict=True)))
-    return {(benchmark, sheet.name): rule for benchmark in sheet.items.benchmark.groups()}
+    return {
+        (benchmark, sheet.name): rule
+        for benchmark in sheet.items.benchmark.groups()
+        if benchmark not in BENCHMARKS
+    }
 
 
 @dataclass(frozen=True)
