@@ -11,6 +11,7 @@ from .shots import Conditions, Pixels
 
 CELL_PX = 8
 _NOTICEABLE_LEVELS = 24
+_FAINT_LEVELS, _FAINT_PIXELS = 48, 32
 _HEAT = np.array([[255, 214, 10], [255, 0, 64]])
 
 
@@ -30,6 +31,11 @@ class Difference:
     @property
     def matches(self) -> bool:
         return not self.regions
+
+    @property
+    def is_faint(self) -> bool:
+        """A few weak specks, as a small JPEG leaves. So might one changed digit, so it is not a match."""
+        return bool(self.strength.max() < _FAINT_LEVELS and np.count_nonzero(self.strength) <= _FAINT_PIXELS)
 
     @property
     def share(self) -> float:

@@ -2,13 +2,14 @@
 
 Each page is a demo site with a corner of its own colour, which tells when it has been painted.
 
-    python tests/perf/bench_next_page.py [--pages 60] [--look-ms 1000]
+    xvfb-run -a python tests/perf/bench_next_page.py [--pages 60] [--look-ms 1000]
 """
 
 import argparse
 import json
 import os
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -81,7 +82,8 @@ def main():
     parser.add_argument("--pages", type=int, default=60)
     parser.add_argument("--look-ms", type=int, default=1000, help="how long each page is looked at")
     options = parser.parse_args()
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if sys.platform == "linux" and "DISPLAY" not in os.environ:
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     prepare_engine()
     application = QApplication([])
     with tempfile.TemporaryDirectory() as scratch:

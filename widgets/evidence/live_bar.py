@@ -14,6 +14,7 @@ _ICONS = {
     "plain": ("browser", "muted"),
     "working": ("hourglass-medium", "muted"),
     "matches": ("check-circle-fill", "yes"),
+    "nearly": ("check-circle", "yes"),
     "differs": ("warning-fill", "partial"),
     "warning": ("warning-fill", "partial"),
 }
@@ -30,7 +31,7 @@ class LiveBar(QFrame):
             made.setMinimumWidth(made.sizeHint().width())
             return made
 
-        self.state = "plain"
+        self.has_differences = False
         self._icon, self._status = QToolButton(), ElidedLabel()
         self._icon.setProperty("role", "tight")
         self._icon.setFocusPolicy(self._status.focusPolicy())
@@ -51,13 +52,13 @@ class LiveBar(QFrame):
             part.hide()
 
     def say(self, state: str, text: str) -> None:
-        self.state = state
+        self.has_differences = state in ("nearly", "differs")
         self._icon.setIcon(icon(*_ICONS[state]))
         self._icon.setVisible(bool(text))
         self._status.setText(text)
         self._status.setToolTip(tooltip(text))
-        set_role(self._status, "strong" if state in ("matches", "differs") else "body")
-        self._where.setVisible(state == "differs")
+        set_role(self._status, "strong" if state in ("matches", "nearly", "differs") else "body")
+        self._where.setVisible(self.has_differences)
 
     def show_issues(self, summary: str) -> None:
         self._issues.setText(summary)

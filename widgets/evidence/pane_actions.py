@@ -28,7 +28,7 @@ def view_actions(pane: "EvidencePane") -> list[Action]:
         pane.live_panel().page.focus_page()
 
     def show_difference() -> None:
-        is_unfaithful = pane.mode == "live" and pane.live_panel().bar.state == "differs"
+        is_unfaithful = pane.mode == "live" and pane.live_panel().bar.has_differences
         pane.compare_with(RERUN if is_unfaithful else None, "heat")
 
     return [

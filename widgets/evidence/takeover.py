@@ -15,7 +15,7 @@ from ...judge.pages import Action
 from ..bridge import Bridge, Latest
 from .live_stage import LiveStage, Source
 
-State = Literal["plain", "working", "matches", "differs", "warning"]
+State = Literal["plain", "working", "matches", "nearly", "differs", "warning"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +136,12 @@ class Takeover(QObject):
             return self.said.emit("matches", f"Turn {index + 1} matches the recording")
         count = len(fidelity.difference.regions)
         places = "1 place" if count == 1 else f"{count} places"
-        self.said.emit("differs", f"Turn {index + 1} differs from the recording in {places}")
+        if fidelity.difference.is_faint:
+            self.said.emit(
+                "nearly", f"Turn {index + 1} nearly matches the recording: faint specks in {places}"
+            )
+        else:
+            self.said.emit("differs", f"Turn {index + 1} differs from the recording in {places}")
 
     def _record(self) -> None:
         self._stage.deck.current.start_recording()

@@ -69,6 +69,17 @@ def test_a_replay_that_differs_says_where_and_what_was_blocked(run, pool, review
     assert desk.workspace.pane.canvas.image.pixelColor(50, 260).name() == "#000000"
 
 
+def test_faint_specks_are_neither_hidden_nor_called_a_difference(run, review):
+    recorded = Image.new("RGB", (640, 400), "white")
+    recorded.paste((210, 210, 210), (300, 200, 304, 204))
+    recorded.save(file := io.BytesIO(), "PNG")
+    desk = review(run.attempt(site=run.site(""), turns=[{"screenshot": run.screenshot(file.getvalue())}]))
+    desk.press("L")
+    until_said(desk, "Turn 1 nearly matches the recording: faint specks in 1 place")
+    desk.click("Show where")
+    until_said(desk, "1 difference")
+
+
 def test_traces_that_cannot_be_repeated_say_so(run, review):
     site, shot = run.site(COUNTER), run.screenshot(png("white", (640, 400)))
     blind, gone = {"kind": "click"}, {"kind": "click", "selector": "#gone"}
