@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ...judge.assets import Asset
 from ...judge.evidence import Evidence
-from ...judge.models.exhibit import Side
+from ...judge.models.exhibit import Side, stands_alone
 from ...render.client import CapturePool
 from ...storage.queries import evidence, facts
 from ...storage.store import Store
@@ -57,6 +57,6 @@ class Sides:
 
 def shows_page(shown: Evidence) -> bool:
     """A turn's screenshot is the page before its action, so an item that is one turn needs the page after."""
-    if shown.not_run or not shown.site_id:
+    if shown.not_run or not shown.site_id or stands_alone(shown):
         return False
     return bool(shown.item.turn_id) or not any(turn.screenshot_id for turn in shown.turns)

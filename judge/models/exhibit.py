@@ -56,13 +56,14 @@ class Exhibit:
         Of too many turns or screenshots, the first and the last ones stay. The room that is then left goes to
         tall screenshots, latest first; each is shown from the top down, after an overview of all of it.
         """
-        turns = ends(side.evidence.turns, MAX_TURNS)
+        track = side.evidence.turns[-1:] if stands_alone(side.evidence) else side.evidence.turns
+        turns = ends(track, MAX_TURNS)
         wanted = [turn.screenshot_id for turn in turns] + [side.page_id]
         shots = _fit(wanted, side.load, settings, share)
-        skipped = len(side.evidence.turns) - len(turns)
+        skipped = len(track) - len(turns)
         for index, turn in enumerate(turns):
             if index == 1 and skipped:
-                self.omit(f"turns 2 to {skipped + 1} of {len(side.evidence.turns)}")
+                self.omit(f"turns 2 to {skipped + 1} of {len(track)}")
             number = turn.position + 1
             if turn.details.get("screenshot_missing"):
                 self.omit(f"the screenshot of turn {number}, which is missing")
@@ -97,6 +98,11 @@ class Exhibit:
             self.show(tile, name + span * (len(tiles) > 1))
         if room < len(tiles):
             self.omit(f"{name} at full size from y = {tiles[room - 1].region.bottom} to {shot.height_px}")
+
+
+def stands_alone(evidence: Evidence) -> bool:
+    """Whether the item is one turn whose picture holds all that there is to judge, as a repair's does."""
+    return bool(evidence.item.turn_id and evidence.turns[-1].details.get("stands_alone"))
 
 
 def _fit(

@@ -16,12 +16,13 @@ from proofdesk.judge.records import Item, Task, Turn
 from support.judging import painted
 
 
-def exhibit_of(shots):
+def exhibit_of(shots, **details):
     task = Task.of("t")
     turns = [
-        Turn(f"t{k}", "a", None, k, f"Step {k + 1}", screenshot_id=shot.id) for k, shot in enumerate(shots)
+        Turn(f"t{k}", "a", None, k, f"Step {k + 1}", screenshot_id=shot.id, details=details)
+        for k, shot in enumerate(shots)
     ]
-    evidence = Evidence(Item.of("b", task), task, None, tuple(turns), None, Viewport(), None)
+    evidence = Evidence(Item.of("b", task, turn=turns[-1]), task, None, tuple(turns), None, Viewport(), None)
     exhibit = Exhibit()
     exhibit.add(
         Side(evidence, None, {s.id: s for s in shots}.get), JudgeSettings(provider="openai", model="m")
@@ -75,6 +76,11 @@ def test_a_long_trajectory_keeps_its_start_and_its_end():
     assert len(exhibit.left_out) == 1 + 40
     said = " ".join(part for part in exhibit.parts if isinstance(part, str))
     assert "Step 12" in said and "Step 11" not in said
+
+
+def test_a_turn_that_stands_alone_is_shown_without_those_before_it():
+    shots = [painted((8, 8), colour) for colour in ("red", "blue")]
+    assert [view.image_id for view in exhibit_of(shots, stands_alone=True).views] == [shots[1].id]
 
 
 def test_a_request_stays_within_the_providers_size_limit():
