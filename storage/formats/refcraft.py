@@ -54,7 +54,7 @@ class ReferenceRuns(Runs):
 
 
 def detect(entry: Entry) -> bool:
-    named = (each for folder in entry.walk(2) for each in folder.children.values())
+    named = (each for folder in entry.walk(depth=2) for each in folder.children.values())
     return bool(
         data_folder(entry) or _evaluations(entry) or any(_SUBMISSION.fullmatch(each.name) for each in named)
     )
@@ -75,7 +75,7 @@ def _evaluations(entry: Entry) -> list[Entry]:
         first = next(filter(None, results), None)
         return first is not None and bool(_RESULT.search(peek(first)))
 
-    return [folder for folder in entry.walk(_DEPTH) if is_evaluation(folder)]
+    return [folder for folder in entry.walk(depth=_DEPTH) if is_evaluation(folder)]
 
 
 def _task_folders(evaluation: Entry) -> list[Entry]:
@@ -106,7 +106,7 @@ def _model_of(evaluation: Entry, problems: list[Problem]) -> str:
 
 def _submitted(runs: ReferenceRuns, known: Sequence[ReferenceTask]) -> Iterator[_Work]:
     by_key = {task.key: task for task in known}
-    for folder in runs.entry.walk(_DEPTH):
+    for folder in runs.entry.walk(depth=_DEPTH):
         pages = [(each.stem, each) for each in folder.files() if each.suffix == ".html"]
         pages += [(each.name, page) for each in folder.folders() if (page := each.child("index.html"))]
         keys = [key for key, _ in pages]

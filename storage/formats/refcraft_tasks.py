@@ -33,7 +33,7 @@ def data_folder(entry: Entry) -> Entry | None:
     if not entry.is_dir:
         is_ours = entry.name in (QUERIES, METADATA, KEYPOINTS, PROGRAMMATIC)
         return entry.folder if is_ours and entry.folder.child(KEYPOINTS) else None
-    return next((each for each in entry.walk(2) if each.child(KEYPOINTS)), None)
+    return next((each for each in entry.walk(depth=2) if each.child(KEYPOINTS)), None)
 
 
 def read_tasks(folder: Entry, problems: list[Problem]) -> list[Listed]:
