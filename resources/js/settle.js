@@ -42,12 +42,34 @@ function* roots(root = document) {
 const firstOf = (target, ...events) =>
   new Promise((done) => events.forEach((name) => target.addEventListener(name, done, { once: true })));
 
+const stilled = new WeakSet();
+
 async function stillVideo(video) {
+  if (stilled.has(video)) return;
   video.autoplay = false;
   video.pause();
   if (video.currentTime) video.currentTime = 0;
   const isBusy = () => video.seeking || (video.networkState === video.NETWORK_LOADING && video.readyState < 2);
   for (let waits = 0; isBusy() && waits < 200; waits++) await delay(10);
+  if (video.readyState >= 2 && video.videoWidth) await showAsPoster(video);
+}
+
+// Video frames reach the screen by a path of their own, which the marker pixel says nothing about. A poster
+// is painted with the rest of the page.
+async function showAsPoster(video) {
+  stilled.add(video);
+  if (!video.poster) {
+    const frame = Object.assign(document.createElement("canvas"), { width: video.videoWidth, height: video.videoHeight });
+    frame.getContext("2d").drawImage(video, 0, 0);
+    try {
+      video.poster = frame.toDataURL();
+    } catch {
+      return; // another origin's video cannot be read
+    }
+  }
+  video.preload = "none";
+  video.load();
+  await Promise.race([firstOf(Object.assign(new Image(), { src: video.poster }), "load", "error"), delay(3000)]);
 }
 
 // Never img.decode(): it makes scaled JPEGs come out in one of two variants.
