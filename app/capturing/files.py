@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +9,9 @@ from ...judge.errors import ProofdeskError
 from ...judge.imaging.shots import CaptureFailure, Conditions, Report, Shot
 from ...judge.pages import Viewport
 from ...judge.progress import Progress, no_progress
-from ...render.client import CapturePool, CaptureRequest
+from ...render.client import CaptureRequest
 from ...storage.formats.sites import read_site
-
-_READ_AHEAD = 16
+from .farm import Farm, Station
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +29,7 @@ def capture_files(
     *,
     viewport: Viewport,
     workers: int | None = None,
+    scheduler: str | None = None,
     deadline_s: float = 30,
     progress: Progress = no_progress,
 ) -> list[SavedCapture | CaptureFailure]:
@@ -41,26 +40,25 @@ def capture_files(
         raise ProofdeskError(f"The folder {out} cannot be made: {error.strerror}") from error
     images = [out / name for name in _image_names(pages)]
     results: list[SavedCapture | CaptureFailure] = []
-    with CapturePool(workers=workers) as pool:
-        started: dict[int, Future[Shot | CaptureFailure] | CaptureFailure] = {}
-        for index, image in enumerate(images):
-            progress(index, len(pages))
-            for ahead in range(index + len(started), min(index + _READ_AHEAD, len(pages))):
-                started[ahead] = _start(pool, pages[ahead], viewport, deadline_s)
-            job = started.pop(index)
-            shot = job.result() if isinstance(job, Future) else job
+    with Farm(workers=workers, scheduler=scheduler) as farm:
+        progress(0, len(pages))
+        shots = farm.map(_capture, (_request(page, viewport, deadline_s) for page in pages))
+        for image, shot in zip(images, shots, strict=True):
             results.append(_save(shot, image) if isinstance(shot, Shot) else shot)
+            progress(len(results), len(pages))
     return results
 
 
-def _start(
-    pool: CapturePool, page: Path, viewport: Viewport, deadline_s: float
-) -> Future[Shot | CaptureFailure] | CaptureFailure:
+def _request(page: Path, viewport: Viewport, deadline_s: float) -> CaptureRequest | CaptureFailure:
     try:
         site = read_site(page)
     except ProofdeskError as error:
         return CaptureFailure(str(error))
-    return pool.submit(CaptureRequest(site, viewport, deadline_s=deadline_s))
+    return CaptureRequest(site, viewport, deadline_s=deadline_s)
+
+
+def _capture(station: Station, request: CaptureRequest | CaptureFailure) -> Shot | CaptureFailure:
+    return request if isinstance(request, CaptureFailure) else station.pool.submit(request).result()
 
 
 def _save(shot: Shot, image: Path) -> SavedCapture:

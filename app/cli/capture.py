@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import json_option
+from .options import json_option, scheduler_option
 from .output import print_json, print_table, progress_bar, warn
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def _size(context: click.Context, parameter: click.Parameter, text: str) -> tupl
 @click.option("--viewport", default="desktop", callback=_size, help="WIDTHxHEIGHT, desktop, tablet or phone.")
 @click.option("--workers", type=click.IntRange(1), help="How many pages to capture at once.")
 @click.option("--timeout", type=click.FloatRange(1, 3600), default=30, help="Seconds for each page (30).")
+@scheduler_option
 @json_option
 def capture(
     pages: tuple[str, ...],
@@ -37,6 +38,7 @@ def capture(
     viewport: tuple[int, int],
     workers: int | None,
     timeout: float,
+    scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Save full-page pictures of HTML files or built sites.
@@ -49,7 +51,13 @@ def capture(
     paths, size = [Path(page) for page in pages], Viewport(*viewport)
     with progress_bar("Capturing") as progress:
         results = capture_files(
-            paths, out, viewport=size, workers=workers, deadline_s=timeout, progress=progress
+            paths,
+            out,
+            viewport=size,
+            workers=workers,
+            scheduler=scheduler,
+            deadline_s=timeout,
+            progress=progress,
         )
     rows = [{"page": page, **_described(result)} for page, result in zip(pages, results, strict=True)]
     saved = [row for row in rows if row["image"]]

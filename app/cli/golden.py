@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import json_option, project_argument
+from .options import json_option, project_argument, scheduler_option
 from .output import print_json, print_table, progress_bar, warn
-from .repairs import recipe_options, repairs, scheduler_option
+from .repairs import recipe_options, repairs
 
 if TYPE_CHECKING:
     from ...judge.repair.trajectory import Mode
@@ -43,8 +43,8 @@ def corrupt(
     from ...judge.repair.trajectory import Recipe
     from ...storage.formats.repair_folders import check_trajectory_folder, write_trajectory
     from ...storage.formats.sites import read_site
+    from ..capturing.farm import Farm
     from ..golden import tasks
-    from ..golden.farm import Farm
 
     job = read_site(page), Recipe(mode, turns, seed)
     check_trajectory_folder(out)

@@ -6,10 +6,8 @@ from typing import Any
 
 import click
 
-from .options import json_option, project_argument
+from .options import json_option, project_argument, scheduler_option
 from .output import print_json, print_table, progress_bar, warn
-
-scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Render on this Dask cluster.")
 
 
 def recipe_options(command: Any) -> Any:

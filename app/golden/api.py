@@ -9,7 +9,7 @@ from ..capability import Capability
 
 if TYPE_CHECKING:
     from ...judge.repair.trajectory import Mode
-    from .farm import Farm
+    from ..capturing.farm import Farm
 
 Json = dict[str, Any]
 
@@ -121,6 +121,6 @@ class GoldenApi(Capability):
 
 
 def _farm(scheduler: str | None) -> "Farm":
-    from .farm import Farm
+    from ..capturing.farm import Farm
 
     return Farm(scheduler=scheduler)

@@ -15,8 +15,8 @@ from ...render.damage.freezing import freeze, shoot
 from ...storage.queries import facts, golden
 from ...storage.rows import Db, append
 from ...storage.store import Store
+from ..capturing.farm import Farm, Station
 from . import sources
-from .farm import Farm, Station
 from .sources import Source
 
 _SAME_ENOUGH = 0.001

@@ -13,7 +13,7 @@ from ...judge.repair.pasting import brings_a_picture, covers_with_element
 from ...judge.repair.scoring import RepairScore, Yardstick
 from ...render.client import CaptureRequest
 from ...render.damage.freezing import shoot
-from .farm import Station
+from ..capturing.farm import Station
 
 Page = Site | bytes
 """A page to render, or a picture of one."""

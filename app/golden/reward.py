@@ -11,7 +11,7 @@ from ...judge.imaging.shots import decode_image
 from ...judge.pages import Site, Viewport
 from ...judge.repair.scoring import RepairScore
 from ...storage.formats.sites import read_site
-from .farm import Farm
+from ..capturing.farm import Farm
 from .measuring import Page, Trial, score_trial, with_assets
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp")

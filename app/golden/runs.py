@@ -23,7 +23,7 @@ from ...storage.formats import repair_folders
 from ...storage.queries import evidence, facts, protocols
 from ...storage.rows import Db, append, get
 from ...storage.store import Store
-from .farm import Farm, Station
+from ..capturing.farm import Farm, Station
 from .measuring import Measured, Trial, measure, with_assets
 from .tasks import find_tasks, load_trajectory
 

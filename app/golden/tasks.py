@@ -20,7 +20,7 @@ from ...storage.formats import repair_folders
 from ...storage.queries import evidence, facts, golden
 from ...storage.rows import Db, append
 from ...storage.store import Store
-from .farm import Farm, Station
+from ..capturing.farm import Farm, Station
 from .library import find_pages
 
 _INSTRUCTIONS = {

@@ -1,13 +1,17 @@
-"""A small shop page, and candidates made from two states of a page."""
+"""Two small golden pages, and the checks that any repair turn must pass."""
 
-import difflib
 import json
-import re
-import shutil
 
+import numpy as np
 from click.testing import CliRunner
+from scipy.ndimage import maximum_filter
 
 from proofdesk.app.cli.root import root
+from proofdesk.app.golden.measuring import Trial, score_trial, with_assets
+from proofdesk.judge.imaging.shots import decode_image
+from proofdesk.judge.pages import Site
+from proofdesk.judge.repair.scoring import Yardstick, footprint
+from proofdesk.render.damage.engine import is_visible
 
 SHOP = """<!doctype html><title>Shop</title>
 <style>
@@ -54,26 +58,43 @@ def run(*arguments, fails=False):
     return json.loads(result.stdout) if "--json" in arguments and not fails else result
 
 
-def hunks(correct, damaged):
-    """Both sources in pieces, and the places at which they differ."""
-    wanted, found = (re.findall(r"[^<>;{}]*[<>;{}]|[^<>;{}]+", source) for source in (correct, damaged))
-    return wanted, found, difflib.SequenceMatcher(None, found, wanted, autojunk=False).get_opcodes()
-
-
 def with_stain(source, x, y):
     """With a square that moves nothing."""
-    square = f"position: absolute; z-index: 99999; left: {x}px; top: {y}px; width: 12px; height: 12px"
+    square = f"position: fixed; z-index: 99999; left: {x}px; top: {y}px; width: 12px; height: 12px"
     return source.replace("</body>", f'<div style="{square}; background: #f0f"></div></body>')
 
 
-def write_outputs(tasks_folder, out, repair, **run_json):
-    """`repair(turn number, correct source, start source)` writes each turn, or returns None for none."""
-    shutil.rmtree(out, ignore_errors=True)
-    out.mkdir()
-    (out / "run.json").write_text(json.dumps(run_json))
-    for key, states in tasks_folder.items():
-        for number in range(1, len(states)):
-            (folder := out / key / f"turn-{number}").mkdir(parents=True)
-            if (page := repair(number, states[-1 - number], states[-number])) is not None:
-                (folder / "index.html").write_text(page)
-    return out
+def site_of(source, **files):
+    return Site("index.html", {"index.html": source.encode(), **files})
+
+
+def source_of(site):
+    return site.files[site.entry].decode()
+
+
+def half_repaired(turn):
+    """The picture with the upper half of the footprint put right."""
+    correct, damaged = decode_image(turn.correct.png), decode_image(turn.damaged.png)
+    done = footprint(correct, damaged).sum(axis=1).cumsum()
+    seam = int(np.searchsorted(done, done[-1] / 2)) + 1
+    return np.concatenate([correct[:seam], damaged[seam:]])
+
+
+def check_turn(station, turn, viewport):
+    """What must hold of every turn of every trajectory. The pages are rendered afresh."""
+
+    def score(source):
+        candidate = with_assets(site_of(source), turn.damaged.site)
+        return score_trial(station, Trial(turn.correct.site, turn.damaged.site, candidate, viewport))
+
+    correct, damaged = decode_image(turn.correct.png), decode_image(turn.damaged.png)
+    assert all(is_visible(defect, correct, damaged) for defect in turn.step.defects)
+    perfect, untouched = score(source_of(turn.correct.site)), score(source_of(turn.damaged.site))
+    assert (perfect.score, perfect.gain, perfect.pasted) == (100, 100, False)
+    assert (untouched.gain, untouched.out_of_box, untouched.pasted) == (0, 100, False)
+    yardstick = Yardstick(correct, damaged)
+    assert 0 < yardstick.score(half_repaired(turn)).gain < 100
+    clear = ~maximum_filter(yardstick.footprint[:700], 15, mode="constant", cval=True)
+    y, x = np.argwhere(clear)[0]
+    stained = score(with_stain(source_of(turn.correct.site), x - 6, y - 6))
+    assert (stained.in_box, stained.out_of_box < 100) == (100, True), stained

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
 
+from ...app.capturing.farm import Farm
 from ...app.golden import library
-from ...app.golden.farm import Farm
 from ...app.golden.library import Added, Intake
 from ...judge.progress import Progress
 from ...judge.repair.curation import CHECKS, GoldenPage, Status

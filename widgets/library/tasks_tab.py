@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from ...app.capturing.farm import Farm
 from ...app.golden import runs, tasks
-from ...app.golden.farm import Farm
 from ...judge.progress import Progress
 from ...judge.repair.runs import RepairTask
 from ...judge.repair.trajectory import Recipe
