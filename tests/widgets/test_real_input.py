@@ -17,8 +17,6 @@ from support.x11 import until
 pytestmark = pytest.mark.skipif(not x11.is_available(), reason="needs Xvfb and xdotool")
 
 STAGE = (80, 56, 990, 620)
-FIRST_CARD = (100, 196, 370, 236)
-FIRST_COLUMN = (90, 240, 380, 320)
 
 
 @pytest.fixture
@@ -45,10 +43,12 @@ def differ(first, second):
     return sum(ImageStat.Stat(ImageChops.difference(first, second)).mean) > 1
 
 
-def shows_the_board(screen):
-    """It is dark, with light text on its first card."""
-    card = ImageStat.Stat(screen.grab(FIRST_CARD).convert("L"))
-    return card.mean[0] < 80 and card.extrema[0][1] > 150
+def top_of_the_board(screen):
+    """None until the board is on screen: it is dark, with light text on its first card."""
+    picture = screen.grab().convert("L")
+    top = next((y for y in range(50, 200) if picture.crop((150, y, 900, y + 1)).getextrema()[1] < 80), 0)
+    card = ImageStat.Stat(picture.crop((110, top + 140, 370, top + 180)))
+    return top if card.mean[0] < 80 and card.extrema[0][1] > 150 else None
 
 
 def test_ten_real_runs_are_replayed_and_graded_by_keyboard_alone(shared_data, tmp_path, screen):
@@ -75,14 +75,15 @@ def test_a_generated_page_is_used_live_then_boxed(shared_data, tmp_path, screen)
     path = imported(tmp_path, shared_data / "gpt5-generated-pages" / "tiny-kanban")
     with closing(Store.open(path)) as store, screen.running("review", path, "--as", ME.name):
         shown = until(lambda: on_screen(store))
-        until(lambda: shows_the_board(screen))
-        empty = screen.grab(FIRST_COLUMN)
-        screen.click(250, 121)
+        top = until(lambda: top_of_the_board(screen))
+        second_card = (100, top + 190, 380, top + 260)
+        empty = screen.grab(second_card)
+        screen.click(250, top + 65)
         screen.xdotool("type", "yes no partial 12345")
         screen.press("Return")
-        until(lambda: differ(empty, screen.grab(FIRST_COLUMN)))  # the new card
+        until(lambda: differ(empty, screen.grab(second_card)))  # the new card
         screen.press("F6", "r")
-        until(lambda: not differ(empty, screen.grab(FIRST_COLUMN)))
+        until(lambda: not differ(empty, screen.grab(second_card)))
         assert answers(path) == {}
 
         screen.press("b")
@@ -92,7 +93,7 @@ def test_a_generated_page_is_used_live_then_boxed(shared_data, tmp_path, screen)
                 return evidence.captures(db, shown.site_id)
 
         (capture,) = until(captured)
-        until(lambda: shows_the_board(screen))
+        until(lambda: top_of_the_board(screen))
         screen.drag((200, 200), (400, 300))
         screen.press("3", "Escape", "p", "4", "Return")
         until(lambda: answers(path))
