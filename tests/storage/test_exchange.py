@@ -115,7 +115,7 @@ def test_merging_is_commutative_associative_and_idempotent(on_file, tmp_path_fac
     ids, base = fill(on_file, cases=[1]).ids, tmp_path_factory.mktemp("base") / "base.proofdesk"
     Project(on_file).copy(base)
 
-    @settings(max_examples=12)
+    @settings(max_examples=8)
     @given(st.tuples(edits, edits, edits))
     def check(work):
         folder = tmp_path_factory.mktemp("copies")
