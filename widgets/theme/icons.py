@@ -41,6 +41,8 @@ class _ThemedIcon(QIconEngine):
         qtawesome.icon(f"ph.{name}", color=getattr(colours(), token)).paint(painter, rect)
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        if size.isEmpty():  # the style asks for this for a button that has a menu
+            return QPixmap()
         pixmap = QPixmap(size)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
