@@ -64,25 +64,34 @@ def changed_tiles(first: Pixels, second: Pixels) -> Iterator[Tile]:
 
 def tile_ssim(first: Pixels, second: Pixels) -> NDArray[np.float64]:
     """The map of two tiles that are given with their halos."""
-    x, y = (np.ascontiguousarray(each.transpose(2, 0, 1), np.int32) for each in (first, second))
+    x, y = (np.ascontiguousarray(each.transpose(2, 0, 1), np.int16) for each in (first, second))
     rows, columns = x.shape[1:]
-    x, y = x.ravel(), y.ravel()
-    # In terms of x + y and x - y the two ratios share their parts. No sum here can pass 2**31.
-    plus, minus = x + y, x - y
-    both, apart = _window_sums(plus, columns), _window_sums(minus, columns)
-    both *= both
-    apart *= apart
-    spread_both = _window_sums(plus * plus, columns) * _N - both
-    spread_apart = _window_sums(minus * minus, columns) * _N - apart
-    ratio = np.empty(len(x))
-    above = (both - apart + 2 * _C1) * (spread_both - spread_apart + 2 * _C2)
-    below = (both + apart + 2 * _C1) * (spread_both + spread_apart + 2 * _C2)
-    np.divide(above, below, out=ratio[: len(above)])
+    # In terms of x + y and x - y, the two ratios of the formula have one form.
+    both, spread_both = _moments((x + y).ravel(), columns)
+    apart, spread_apart = _moments((x - y).ravel(), columns)
+    both, spread_both = both + 2 * _C1, spread_both + 2 * _C2
+    apart, spread_apart = apart.astype(float), spread_apart.astype(float)
+    above = both - apart
+    above *= spread_both - spread_apart
+    both += apart
+    spread_both += spread_apart
+    both *= spread_both
+    ratio = np.empty(x.size)
+    np.divide(above, both, out=ratio[: len(above)])
     red, green, blue = ratio.reshape(3, rows, columns)[:, : rows - 2 * HALO_PX, : columns - 2 * HALO_PX]
     return np.asarray((red + green + blue) / 3)
 
 
-def _window_sums(flat: NDArray[np.int32], columns: int) -> NDArray[np.int32]:
+def _moments(flat: NDArray[np.int16], columns: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each window's squared sum and scaled variance. A sum stays below 2**15, and these below 2**31."""
+    squared_sums = np.square(_window_sums(flat, columns), dtype=np.int32)
+    spreads = _window_sums(np.square(flat, dtype=np.int32), columns)
+    spreads *= _N
+    spreads -= squared_sums
+    return squared_sums, spreads
+
+
+def _window_sums(flat: NDArray[Any], columns: int) -> NDArray[Any]:
     """7 × 7 sums, at each window's first corner. A flat array is quicker; windows that wrap go unused."""
     for step in (columns, 1):
         twos = flat[:-step] + flat[step:]

@@ -10,6 +10,7 @@ from proofdesk.app.cli.root import root
 from proofdesk.app.golden.measuring import Trial, score_trial, with_assets
 from proofdesk.judge.imaging.shots import decode_image
 from proofdesk.judge.pages import Site
+from proofdesk.judge.repair.baselines import strip_overrides
 from proofdesk.judge.repair.scoring import Yardstick, footprint
 from proofdesk.render.damage.engine import is_visible
 
@@ -81,7 +82,7 @@ def half_repaired(turn):
 
 
 def check_turn(station, turn, viewport):
-    """What must hold of every turn of every trajectory. The pages are rendered afresh."""
+    """What must hold of every turn of every trajectory. Returns the scores of the two baselines."""
 
     def score(source):
         candidate = with_assets(site_of(source), turn.damaged.site)
@@ -98,3 +99,4 @@ def check_turn(station, turn, viewport):
     y, x = np.argwhere(clear)[0]
     stained = score(with_stain(source_of(turn.correct.site), x - 6, y - 6))
     assert (stained.in_box, stained.out_of_box < 100) == (100, True), stained
+    return untouched, score(strip_overrides(source_of(turn.damaged.site)))

@@ -4,11 +4,9 @@ from itertools import combinations
 
 import pytest
 
-from proofdesk.app.golden.measuring import Trial, score_trial
 from proofdesk.app.golden.tasks import corrupt
 from proofdesk.judge.imaging.elements import Element
 from proofdesk.judge.pages import Viewport
-from proofdesk.judge.repair.baselines import strip_overrides
 from proofdesk.judge.repair.trajectory import DIMENSIONS, OPERATORS, Recipe, Step
 from proofdesk.render.damage.engine import Engine, Pick, TooPoorError
 from proofdesk.render.damage.freezing import freeze
@@ -21,7 +19,7 @@ TARGETS = {
     "remove": "button",
     "reshape": "div.card",
     "reword": "h2",
-    "resize-text": "h1",
+    "resize-text": "h2",
     "recolor-text": "b",
     "recolor-fill": "footer",
     "respace": "div.cards",
@@ -79,8 +77,8 @@ def test_a_defect_that_is_covered_up_is_discarded(engine):
     [
         [("recolor-fill", "footer"), ("reword", "p", -1)],
         [("reword", "p", -1), ("recolor-fill", "footer")],
-        [("resize-text", "h1"), ("recolor-fill", "footer")],
-        [("recolor-fill", "footer"), ("resize-text", "h1")],
+        [("resize-text", "h2"), ("recolor-fill", "footer")],
+        [("recolor-fill", "footer"), ("resize-text", "h2")],
     ],
 )
 def test_the_targets_of_one_turn_neither_contain_nor_move_each_other(engine, start, picks):
@@ -108,11 +106,10 @@ def test_a_removed_twin_is_told_apart_and_anchored_by_its_surviving_siblings(eng
 def test_every_turn_is_visible_and_scores_as_promised(station, mode):
     trajectory = corrupt(station, (site_of(SHOP), Recipe(mode, 2, 1, viewport=SIZE)))
     for turn in trajectory.turns():
-        check_turn(station, turn, SIZE)
+        _, stripped = check_turn(station, turn, SIZE)
+        assert stripped.gain < 5
         assert len(turn.step.defects) == (3 if mode == "micro" else 1)
         assert all(one.target != other.target for one, other in combinations(turn.step.defects, 2))
-        stripped = site_of(strip_overrides(source_of(turn.damaged.site)))
-        assert score_trial(station, Trial(turn.correct.site, turn.damaged.site, stripped, SIZE)).gain < 5
 
 
 def test_another_seed_or_roll_gives_other_damage(engine, start):

@@ -1,6 +1,7 @@
 """Real pages. One short trajectory is enough for every run; PROOFDESK_ALL_PAGES=1 asks for all of them."""
 
 import os
+from statistics import fmean
 
 import pytest
 
@@ -23,5 +24,6 @@ def test_a_public_page_makes_a_sound_and_repeatable_task(shared_data, station, p
     assert len(trajectory.steps) == turns
     with CapturePool(workers=1) as another_process:
         assert corrupt(Station(another_process), job) == trajectory
-    for turn in trajectory.turns():
-        check_turn(station, turn, trajectory.recipe.viewport)
+    baselines = [check_turn(station, turn, trajectory.recipe.viewport) for turn in trajectory.turns()]
+    print(mode, [(untouched.score, stripped.score, stripped.gain) for untouched, stripped in baselines])
+    assert fmean(stripped.gain for _, stripped in baselines) < 10

@@ -105,5 +105,6 @@ def test_pictures_that_cannot_be_compared_are_refused():
 
 def test_the_stripper_does_undo_damage_that_was_injected_as_overrides():
     clean = "<style>p{color:red;}</style><p>Hello</p>"
-    injected = '<style>p{color:red;margin:9px !important;}</style><style>p{top:0}</style><p style="top:1px">Hello</p>'
+    injected = "<style>p{color:red;margin:9px !important;}</style><style>p{top:0}</style>"
+    injected += '<p style="top:1px">Hello</p>'
     assert strip_overrides(injected) == clean
