@@ -46,6 +46,15 @@ class Hands:
             self._mouse(_Type.MouseButtonPress, point, button, moment_ms + repeat)
             self._mouse(_Type.MouseButtonRelease, point, button, moment_ms + repeat)
 
+    def drag(self, start: Point, end: Point) -> None:
+        self.move(start)
+        moment_ms = next(self._moments_ms)
+        self._mouse(_Type.MouseButtonPress, start, _Button.LeftButton, moment_ms)
+        for share in (0.1, 0.5, 1):
+            point = start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+            self._mouse(_Type.MouseMove, point, _Button.LeftButton, moment_ms)
+        self._mouse(_Type.MouseButtonRelease, end, _Button.LeftButton, moment_ms)
+
     def scroll(self, point: Point, distance_px: Point) -> None:
         per_px = -self._tab.zoomFactor() * _WHEEL_NOTCH / (QApplication.wheelScrollLines() * _WHEEL_LINE_PX)
         angle = QPoint(round(distance_px[0] * per_px), round(distance_px[1] * per_px))
@@ -83,8 +92,9 @@ class Hands:
             self._send(QKeyEvent(kind, key, modifiers, text))
 
     def _mouse(self, kind: QEvent.Type, point: Point, button: Qt.MouseButton, moment_ms: int) -> None:
-        held = button if kind == _Type.MouseButtonPress else _Button.NoButton
-        event: QInputEvent = QMouseEvent(kind, *self._places(point), button, held, _Modifier.NoModifier)
+        held = _Button.NoButton if kind == _Type.MouseButtonRelease else button
+        changed = _Button.NoButton if kind == _Type.MouseMove else button
+        event: QInputEvent = QMouseEvent(kind, *self._places(point), changed, held, _Modifier.NoModifier)
         event.setTimestamp(moment_ms)
         self._send(event)
 

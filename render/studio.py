@@ -3,6 +3,7 @@
 import hashlib
 from concurrent.futures import Future
 from functools import partial
+from typing import Any
 
 import shiboken6
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, qVersion
@@ -38,9 +39,9 @@ class Studio(QObject):
     def capture(self, request: CaptureRequest) -> Shot | CaptureFailure:
         if not self._fonts:
             return CaptureFailure("This computer has no fonts. Install some, such as fonts-liberation.")
-        host = _host_of(request.site)
+        host, acts = _host_of(request.site), bool(request.actions or request.scenario)
         # A tab remembers storage by host, and a history, mouse and focus that actions would meet.
-        if host in self._hosts or len(self._hosts) >= _PAGES_PER_TAB or (request.actions and self._hosts):
+        if host in self._hosts or len(self._hosts) >= _PAGES_PER_TAB or (acts and self._hosts):
             self._replace_tab()
         self._hosts.add(host)
         self._result = CaptureFailure(f"The page did not finish within {request.allowance_s:g} s.")
@@ -51,7 +52,7 @@ class Studio(QObject):
         self._loop.exec()
         deadline.stop()
         flow.stop()
-        if isinstance(self._result, CaptureFailure) or request.actions:
+        if isinstance(self._result, CaptureFailure) or acts:
             self._replace_tab()
         return self._result
 
@@ -94,7 +95,7 @@ class Studio(QObject):
         await camera.steadily(camera.settle)
         actor = Actor(tab, camera.settle)
         steps = [await self._step(actor, action, request) for action in request.actions]
-        answer = None
+        answer = await self._play(request) if request.scenario else None
         if errand := request.errand:
             tab.lend(errand.scripts)
             answer = await tab.call(errand.function, *errand.arguments)
@@ -107,6 +108,12 @@ class Studio(QObject):
         report = Report(elements, *(tuple(sorted(texts)) for texts in self._seen.values()))
         conditions = Conditions(request.viewport, self._engine, self._fonts)
         return Shot(_picture(pixels, request), conditions, report, tuple(steps), answer)
+
+    async def _play(self, request: CaptureRequest) -> list[dict[str, Any]]:
+        from ..judge.keypoints.scenarios import parse_steps  # pydantic would slow every worker's start
+        from .scenario import Player
+
+        return await Player(self._tab, self._camera).play(parse_steps(request.scenario))
 
     async def _step(self, actor: Actor, action: Action, request: CaptureRequest) -> Step:
         camera, target, problem = self._camera, None, None

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import IO, Any
 
@@ -40,6 +40,8 @@ class CaptureRequest:
     """For the page; each action adds two seconds."""
     max_height_px: int = 40_000
     errand: Errand | None = None
+    scenario: Sequence[Mapping[str, Any]] = ()
+    """Steps to take before the last picture. What came of each is the shot's `answer`."""
 
     def __post_init__(self) -> None:
         width, height = self.viewport.width_px, self.viewport.height_px
@@ -50,7 +52,7 @@ class CaptureRequest:
 
     @property
     def allowance_s(self) -> float:
-        return self.deadline_s + 2 * len(self.actions)
+        return self.deadline_s + 2 * (len(self.actions) + len(self.scenario))
 
 
 def write_request(stream: IO[bytes], request: CaptureRequest) -> None:
@@ -60,6 +62,7 @@ def write_request(stream: IO[bytes], request: CaptureRequest) -> None:
         "viewport": asdict(request.viewport),
         "actions": [action.to_json() for action in request.actions],
         "errand": request.errand and asdict(request.errand),
+        "scenario": list(request.scenario),
         "options": [request.full_page, request.as_pixels, request.deadline_s, request.max_height_px],
     }
     _write(stream, header, list(request.site.files.values()))
@@ -71,7 +74,9 @@ def read_request(stream: IO[bytes]) -> CaptureRequest:
     actions = [Action.from_json(action) for action in header["actions"]]
     full_page, as_pixels, deadline_s, max_height_px = header["options"]
     viewport, errand = Viewport(**header["viewport"]), header["errand"] and Errand(**header["errand"])
-    return CaptureRequest(site, viewport, actions, full_page, as_pixels, deadline_s, max_height_px, errand)
+    return CaptureRequest(
+        site, viewport, actions, full_page, as_pixels, deadline_s, max_height_px, errand, header["scenario"]
+    )
 
 
 def write_result(stream: IO[bytes], result: Shot | CaptureFailure) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...judge.errors import ProofdeskError
-from .options import json_option
+from .options import json_option, project_argument
 from .output import print_json, print_table, progress_bar
 
 
@@ -47,4 +47,66 @@ def check(page: Path, checks: Path | None, as_json: bool) -> None:
         print_table(str(page), ("Check", "Result", "Why"), [(e["id"], e["status"], e["why"]) for e in found])
 
 
-COMMANDS: list[click.Command] = [check]
+@click.command()
+@click.argument("page", type=click.Path(path_type=Path))
+@click.option("--steps", required=True, type=click.Path(path_type=Path), metavar="FILE", help="A JSON list.")
+@json_option
+def scenario(page: Path, steps: Path, as_json: bool) -> None:
+    """Run a scripted scenario on a page.
+
+    Example: proofdesk scenario site/index.html --steps add-a-card.json
+    """
+    from ...judge.keypoints.scenarios import parse_steps
+    from ...judge.pages import Viewport
+    from ...render.client import CapturePool
+    from ...storage.formats.sites import read_site
+    from ..keypoints.scenarios import play
+
+    site, parsed = read_site(page), parse_steps(_read_list(steps, "steps"))
+    with CapturePool(workers=1) as pool:
+        found = play(pool, site, parsed, Viewport())
+    if as_json:
+        print_json({"status": found.status, "why": found.why, "steps": found.value or []})
+    else:
+        click.echo(f"{found.status}: {found.why}")
+
+
+@click.command()
+@project_argument
+@json_option
+def probe(project_path: str, as_json: bool) -> None:
+    """Run a project's probes and saved scenarios on every system.
+
+    Example: proofdesk probe study.proofdesk
+    """
+    from ..project import open_project
+
+    with open_project(project_path) as project, progress_bar("Probing") as progress:
+        found = project.probe(progress=progress)
+    if as_json:
+        print_json(found)
+    else:
+        rows = [(rater, *counts.values()) for rater, counts in found.items()]
+        print_table("Findings of this run", ("Rater", "Pass", "Fail", "Blocked"), rows)
+
+
+@click.command("export-references")
+@project_argument
+@click.option("--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="A new folder.")
+@json_option
+def export_references(project_path: str, out: Path, as_json: bool) -> None:
+    """Write the reference tasks in RefCraft's layout.
+
+    Example: proofdesk export-references study.proofdesk --out my-set
+    """
+    from ..project import open_project
+
+    with open_project(project_path) as project:
+        written = project.export_reference_tasks(out)
+    if as_json:
+        print_json(written)
+    else:
+        click.echo(f"Reference tasks written to {out}: {written['tasks']}.")
+
+
+COMMANDS: list[click.Command] = [check, scenario, probe, export_references]

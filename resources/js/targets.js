@@ -50,17 +50,38 @@ function within(scope, step) {
     const selector = `[role=${role}], ${ROLE_SELECTORS[role] ?? role}`;
     return all().filter((element) => element.matches(selector) && (!name || textMatcher(name)(nameOf(element))));
   }
-  return all().filter((element) => element.matches(engine === "css" ? body : step));
+  return byCss(scope, engine === "css" ? body : step);
 }
+
+const EXTENSION = /:(has-text|text-is|text)\((["'])(.*?)\2\)|:visible\b/s;
+
+/** CSS with Playwright's :has-text(), :text(), :text-is() and :visible, outside any parentheses. */
+function byCss(scope, css, isSelf = false) {
+  const { 0: whole, 1: kind, 3: text, index } = css.match(EXTENSION) ?? {};
+  const head = whole ? css.slice(0, index).replace(/(^|[\s>+~])$/, "$1*") : css;
+  const isChild = isSelf && /^\s/.test(head);
+  const pool = isSelf && !isChild ? [scope] : [...descendants(scope)];
+  const found = isChild ? [...scope.querySelectorAll(`:scope ${head}`)] : pool.filter((each) => each.matches(head));
+  if (!whole) return found;
+  const says = (element) => textMatcher(JSON.stringify(text) + (kind === "text-is" ? "s" : "i"))(element.textContent);
+  const fits = (element) =>
+    kind ? says(element) && (kind === "has-text" || ![...element.children].some(says)) : element.checkVisibility();
+  const rest = css.slice(index + whole.length);
+  return found.filter(fits).flatMap((element) => (rest ? byCss(element, rest, true) : [element]));
+}
+
+probe.matches = (selector) => {
+  let found = [document];
+  for (const step of selector.split(" >> ")) {
+    const [, position] = step.match(/^nth=(-?\d+)$/) ?? [];
+    found = position ? [found.at(position)].filter(Boolean) : found.flatMap((scope) => within(scope, step));
+  }
+  return [...new Set(found)].filter((element) => !element.matches?.("script, style"));
+};
 
 function select(selector) {
   try {
-    let found = [document];
-    for (const step of selector.split(" >> ")) {
-      const [, position] = step.match(/^nth=(-?\d+)$/) ?? [];
-      found = position ? [found.at(position)] : found.flatMap((scope) => within(scope, step));
-    }
-    return found.find((element) => element.checkVisibility({ visibilityProperty: true }));
+    return probe.matches(selector).find((element) => element.checkVisibility({ visibilityProperty: true }));
   } catch {
     return undefined; // a selector that we cannot read finds nothing, and the action's point is used
   }

@@ -1,0 +1,91 @@
+"""Saving a scenario for a test, and running it on every system's page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from ...judge.errors import ProofdeskError
+from ...judge.imaging.shots import CaptureFailure, Shot
+from ...judge.keypoints.probes.base import Finding
+from ...judge.keypoints.scenarios import SCENARIO, Step, in_words, parse_steps
+from ...judge.pages import Site, Viewport
+from ...judge.progress import Progress
+from ...judge.records import Check, Item
+from ...render.client import CapturePool, CaptureRequest
+from ...storage.queries import evidence, facts, references
+from ...storage.rows import Db, get
+from ...storage.store import Store
+from ..capturing.stored import playable_site
+from .raters import record_finding
+from .scores import SCENARIOS
+
+
+def subject_of(item: Item) -> str:
+    """What the items that share a scenario have in common."""
+    if item.level not in ("check", "attempt"):
+        raise ProofdeskError(f"A scenario tests a finished page, and this item is a {item.level}.")
+    return item.check_id or item.task_id
+
+
+def saved_steps(db: Db, item: Item) -> list[Step]:
+    saved = facts.value(db, subject_of(item), SCENARIO)
+    return parse_steps(saved["steps"]) if saved else []
+
+
+def save_scenario(store: Store, item_id: str, steps: Sequence[Step], viewport: Viewport | None = None) -> str:
+    """For this item's test, on every system. No steps remove it. Returns the subject to run."""
+    if steps and not any(step.is_assertion for step in steps):
+        raise ProofdeskError("A scenario needs an assertion: expect_text, expect_element or expect_pixels.")
+    with store.write() as db:
+        shown = evidence.of_item(db, item_id)
+        size = viewport or shown.viewport
+        saved = {"steps": [step.to_json() for step in steps], "viewport": [size.width_px, size.height_px]}
+        facts.revise(db, subject_of(shown.item), SCENARIO, saved if steps else None)
+    return subject_of(shown.item)
+
+
+def play(pool: CapturePool, site: Site, steps: Sequence[Step], viewport: Viewport) -> Finding:
+    request = CaptureRequest(site, viewport, full_page=False, scenario=[step.to_json() for step in steps])
+    return _finding(steps, pool.submit(request).result())
+
+
+def _finding(steps: Sequence[Step], shot: Shot | CaptureFailure) -> Finding:
+    """A step that cannot be taken is a fault of the test, and says nothing against the page."""
+    if isinstance(shot, CaptureFailure):
+        return Finding("blocked", None, shot.reason)
+    results: list[dict[str, Any]] = shot.answer or []
+    for number, (step, result) in enumerate(zip(steps, results, strict=False), 1):
+        named = f"Step {number} ({in_words(step.to_json())})"
+        if "problem" in result:
+            return Finding("blocked", results, f"{named}: {result['problem']}")
+        if result.get("holds") is False:
+            return Finding("fail", results, f"{named}: {result['seen']}.")
+    if not any(step.is_assertion for step in steps):
+        return Finding("blocked", results, "Every step was taken, but the scenario asserts nothing.")
+    return Finding("pass", results, "Every assertion holds.")
+
+
+def run_scenarios(
+    store: Store, pool: CapturePool, progress: Progress, *, only: str | None = None
+) -> dict[str, int]:
+    """Every saved scenario, or that of the subject `only`. Returns counts of what was found."""
+    with store.read() as db:
+        saved = facts.values(db, SCENARIO, [only] if only else None)
+        work = [(item, scenario) for subject, scenario in saved.items() for item in _items_of(db, subject)]
+    tally = Counter(dict.fromkeys(("pass", "fail", "blocked"), 0))
+    for done, (item, scenario) in enumerate(work):
+        progress(done, len(work))
+        with store.read() as db:
+            site_id = evidence.of_item(db, item.id).site_id
+        if site_id:
+            steps, size = parse_steps(scenario["steps"]), Viewport(*scenario["viewport"])
+            finding = play(pool, playable_site(store, site_id), steps, size)
+            record_finding(store, SCENARIOS, item, finding, scenario=scenario["steps"])
+            tally[finding.status] += 1
+    return dict(tally)
+
+
+def _items_of(db: Db, subject: str) -> list[Item]:
+    check = get(db, Check, subject)
+    items = references.items_of_task(db, check.task_id if check else subject)
+    return [each for each in items if each.level in ("check", "attempt") and subject_of(each) == subject]
