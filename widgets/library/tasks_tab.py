@@ -35,7 +35,7 @@ class TasksTab(Workspace):
         self.gallery, self.steps, self.banner = Gallery(desk, "Repair tasks"), StepsView(desk), Banner()
         self._count, self._middle = label("", "muted"), QStackedWidget()
         self._empty = EmptyState(
-            "hammer",
+            "wrench",
             "No repair tasks yet",
             "Damage all approved golden pages at once, or choose one of them and press D to see each step.",
             button("Damage approved pages", self._ask_to_damage, role="primary"),
