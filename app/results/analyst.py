@@ -9,6 +9,7 @@ from ...storage.store import Store
 from ..keypoints.scores import sections as bounded_sections
 from ..keypoints.scores import standings
 from ..review.queue import Queue
+from ..tester import dimensions
 from . import agreement, audit, comparison, ensembles, estimates, failures, scores, splitting
 from .document import Section
 from .loading import load_study
@@ -46,9 +47,13 @@ class Analyst:
 
     def scores(self, rater: str | None = None) -> Result:
         found = replace(scores.scores(self.study, rater), bounded=standings(self.store, self.study, rater))
-        return Result(
-            found, lambda: [*score_views.sections(found), *bounded_sections(found.bounded, rater)], self.study
-        )
+        found = replace(found, multimodal=dimensions.dimensions(self.store, self.study, rater))
+
+        def sections() -> list[Section]:
+            special = [*bounded_sections(found.bounded, rater), *dimensions.sections(found.multimodal, rater)]
+            return [*score_views.sections(found), *special]
+
+        return Result(found, sections, self.study)
 
     def judging(self, question: str | None, task_set: TaskSet | None) -> Study:
         """A look at the locked tasks is counted here."""

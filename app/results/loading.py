@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
@@ -11,10 +12,12 @@ import numpy as np
 
 from ...judge.causes import NOT_LOADED
 from ...judge.facts import NOT_RUN, NOTICE
+from ...judge.judgments import Rater
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
 from ...judge.stats.figure import MISSING, Ints, Mask
 from ...storage.queries import facts, judgments, protocols, ratings, rulings
+from ...storage.queries.ratings import Ratings
 from ...storage.rows import Db
 from ...storage.store import Store
 from . import audit, ensembles
@@ -28,15 +31,17 @@ _Asked = dict[str, tuple[Protocol, Question]]
 
 def load_study(store: Store) -> Study:
     project_id = store.project_id()
-    with store.read() as db:
+    with store.read() as db, ThreadPoolExecutor(1, "answers") as helper:
         in_force, faulty = protocols.in_force(db), rulings.excluded_items(db)
+        asked, raters = _asked(in_force), judgments.raters(db)
+        answers = helper.submit(_read_answers, store, asked, raters)
         tuning = facts.value(db, project_id, SPLIT)
         items = _items(db, tuning)
         if faulty:
             items = items[np.flatnonzero([item_id not in faulty for item_id in items.ids])]
         return Study(
             PurePath(store.location.partition("?")[0]).stem,
-            _Reader(db, items, _asked(in_force)).sheets(),
+            _Sheets(db, asked, raters, items, answers.result()).all(),
             in_force,
             facts.value(db, project_id, NOTICE),
             None if tuning is None else _split(db, items),
@@ -88,17 +93,27 @@ def _asked(in_force: Mapping[str, Protocol]) -> dict[str, _Asked]:
     return found
 
 
-class _Reader:
+def _question_ids(asked: Mapping[str, _Asked]) -> list[str]:
+    return sorted({question.id for each in asked.values() for _, question in each.values()})
+
+
+def _read_answers(store: Store, asked: Mapping[str, _Asked], raters: list[Rater]) -> Ratings:
+    """Beside the reading of the items. Answers about an item or by a rater that is newer are ignored."""
+    with store.read() as db:
+        return ratings.answers(db, _question_ids(asked), [rater.id for rater in raters])
+
+
+class _Sheets:
     """Deals the project's answers out to a sheet for each question."""
 
-    def __init__(self, db: Db, items: Items, asked: Mapping[str, _Asked]) -> None:
-        self._db, self._items, self._asked = db, items, asked
-        self._raters, self._rulings = judgments.raters(db), rulings.fresh(db)
-        self._question_ids = sorted({question.id for each in asked.values() for _, question in each.values()})
-        rater_ids = [rater.id for rater in self._raters]
-        self._ratings = ratings.answers(db, items.ids.tolist(), self._question_ids, rater_ids)
+    def __init__(
+        self, db: Db, asked: Mapping[str, _Asked], raters: list[Rater], items: Items, found: Ratings
+    ) -> None:
+        self._db, self._asked, self._raters, self._items, self._ratings = db, asked, raters, items, found
+        self._question_ids, self._rulings = _question_ids(asked), rulings.fresh(db)
+        self._item_of_row = np.where(found.rater < 0, -1, found.items_among(items.ids.tolist()))
 
-    def sheets(self) -> dict[str, Sheet]:
+    def all(self) -> dict[str, Sheet]:
         versions = {name: self._versions(asked) for name, asked in self._asked.items()}
         return {name: self._sheet(name, each) for name, each in versions.items() if (each != MISSING).any()}
 
@@ -151,9 +166,9 @@ class _Reader:
 
     def _answers(self, question: Question, versions: Ints, places: Ints) -> list[Answers]:
         found = self._ratings
-        rows = np.flatnonzero(np.append(versions, MISSING)[found.item] == found.question)
+        rows = np.flatnonzero(np.append(versions, MISSING)[self._item_of_row] == found.question)
         revisions, raters = (
-            Revisions(found, places[found.item], places.max() + 1, question),
+            Revisions(found, places[self._item_of_row], places.max() + 1, question),
             found.rater[rows],
         )
         present = np.flatnonzero(np.bincount(raters))

@@ -7,7 +7,7 @@ import numpy as np
 from ...judge.judgments import Rater
 from ...judge.questions import Question
 from ...judge.stats.figure import MISSING, Ints
-from ...storage.queries.ratings import Column, Ratings, ids_of
+from ...storage.queries.ratings import Column, Ratings
 from .study import Answers, Factor
 
 _NO_ROW = -1
@@ -59,7 +59,7 @@ class Revisions:
 
     @cached_property
     def _ids(self) -> list[str]:
-        return ids_of(self._ratings)
+        return self._ratings.ids()
 
 
 def _at(column: Column, rows: Ints) -> Ints:

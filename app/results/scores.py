@@ -12,11 +12,13 @@ from ...judge.causes import NOT_LOADED
 from ...judge.errors import ProofdeskError
 from ...judge.facts import START_FAILED
 from ...judge.keypoints.tasks import BENCHMARKS
+from ...judge.multimodal import scoring as multimodal
 from ...judge.protocol import Score
 from ...judge.stats import means
 from ...judge.stats.figure import MISSING, Figure, Floats, Interval, Ints, Mask
 from ...judge.stats.significance import LEVEL, holm, paired_p
 from ..keypoints.scores import Standing
+from ..tester.dimensions import Dimensions
 from .study import Factor, Sheet, Study, unknown
 
 MAX_COMPARED_SYSTEMS = 12
@@ -72,9 +74,12 @@ class Scores:
     notice: str | None
     bounded: Mapping[str, Standing] = field(default_factory=dict)
     """By system, its scores on reference tasks."""
+    multimodal: Mapping[str, Dimensions] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         systems: dict[str, dict[str, Any]] = {name: own.to_json() for name, own in self.bounded.items()}
+        for system, dimensions in self.multimodal.items():
+            systems.setdefault(system, {}).update(dimensions.to_json())
         for table in self.tables:
             for system, score in table.systems.items():
                 own = systems.setdefault(system, {})
@@ -115,7 +120,7 @@ def _rules(sheet: Sheet) -> Mapping[tuple[str, str], Score]:
     return {
         (benchmark, sheet.name): rule
         for benchmark in sheet.items.benchmark.groups()
-        if benchmark not in BENCHMARKS
+        if benchmark not in (*BENCHMARKS, *multimodal.BENCHMARKS)
     }
 
 

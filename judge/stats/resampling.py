@@ -35,6 +35,8 @@ class Groups:
     of_item: Ints
     count: int
     n_clusters: int
+    typical_size: float
+    """Of the task that a random item is in."""
 
     @classmethod
     def of(cls, clusters: Ints) -> "Groups":
@@ -42,7 +44,8 @@ class Groups:
         present = np.flatnonzero(sizes)
         group = np.zeros(len(sizes), np.int64)
         group[present] = np.random.default_rng(SEED).permutation(len(present)) % MAX_GROUPS
-        return cls(group[clusters], min(len(present), MAX_GROUPS), len(present))
+        typical = float(sizes @ sizes) / max(1, len(clusters))
+        return cls(group[clusters], min(len(present), MAX_GROUPS), len(present), typical)
 
     def tables(self, rows: Ints, columns: Ints, size: int, weights: Floats | None = None) -> Floats:
         """A `size` × `size` table for each group, counting its items' (row, column) pairs."""
@@ -84,7 +87,8 @@ class Resamples:
         return self._leaning(agreeing=True)
 
     def _leaning(self, *, agreeing: bool) -> Floats:
-        item_mass = self.total.sum() / self.n
+        # What went unseen may be one item or a whole task; this is the geometric mean of the two.
+        item_mass = self.total.sum() / self.n * math.sqrt(self.groups.typical_size)
         return np.asarray(self.drawn + item_mass * pseudo_items(len(self.drawn), len(self.total), agreeing))
 
     def figure(self, statistic: Statistic, bounds: Interval = (-1.0, 1.0)) -> Figure:

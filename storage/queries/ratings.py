@@ -46,9 +46,10 @@ class Column:
 
 @dataclass(frozen=True, slots=True)
 class Ratings:
-    """Every revision of every answer. The first three columns are positions in the lists of ids given."""
+    """Every revision of every answer. `question` and `rater` are positions among the ids given, or -1."""
 
-    item: Ints
+    joined_ids: str
+    joined_item_ids: str
     question: Ints
     rater: Ints
     revision: Column
@@ -58,7 +59,12 @@ class Ratings:
     selection: Column
     probability: Column
     value: Column
-    joined_ids: str
+
+    def ids(self) -> list[str]:
+        return self.joined_ids.split(_BREAK)
+
+    def items_among(self, item_ids: Sequence[str]) -> Ints:
+        return _positions(self.joined_item_ids, item_ids)
 
 
 class Remark(NamedTuple):
@@ -68,16 +74,18 @@ class Remark(NamedTuple):
 
 def items(db: Db) -> ItemColumns:
     prose = (func.replace(column, _BREAK, " ") for column in (item.c.sort_key, item.c.benchmark))
-    optional = (func.coalesce(column, "") for column in (attempt.c.system_id, item.c.check_id))
+    optional = (func.coalesce(column, "") for column in (item.c.attempt_id, item.c.check_id))
     query = _joined(item.c.id, *prose, item.c.level, item.c.task_id, *optional)
-    query = query.select_from(item.outerjoin(attempt, attempt.c.id == item.c.attempt_id))
-    return ItemColumns(*([] if text is None else text.split(_BREAK) for text in db.execute(query).one()))
+    ids, sort_keys, benchmarks, levels, task_ids, attempt_ids, check_ids = map(
+        _split, db.execute(query).one()
+    )
+    attempts = db.execute(_joined(attempt.c.id, func.coalesce(attempt.c.system_id, ""))).one()
+    systems = dict(zip(*map(_split, attempts), strict=True))
+    system_ids = list(map(systems.get, attempt_ids, repeat("")))
+    return ItemColumns(ids, sort_keys, benchmarks, levels, task_ids, system_ids, check_ids)
 
 
-def answers(
-    db: Db, item_ids: Sequence[str], question_ids: Sequence[str], rater_ids: Sequence[str]
-) -> Ratings:
-    """The answers to these questions. An item that is not listed has the position -1."""
+def answers(db: Db, question_ids: Sequence[str], rater_ids: Sequence[str]) -> Ratings:
     c = judgment.c
     parsed: dict[ColumnElement[Any], Callable[[str], Any]] = {
         cast(c.revision, Text): int,
@@ -88,20 +96,15 @@ def answers(
         func.coalesce(cast(c.probability, Text), "0"): float,
         cast(c.value, Text): json.loads,
     }
-    query = _joined(c.id, c.item_id, c.question_id, c.rater_id, *parsed)
-    ids, *texts = (text or "" for text in db.execute(query.where(c.question_id.in_(question_ids))).one())
-    item_places, questions, raters = map(_positions, texts, (item_ids, question_ids, rater_ids))
-    columns = [
-        _column(text, parse, len(raters)) for text, parse in zip(texts[3:], parsed.values(), strict=True)
-    ]
-    revision, trial, status, blind, selection, probability, value = columns
-    return Ratings(
-        item_places, questions, raters, revision, trial, status, blind, selection, probability, value, ids
+    query = _joined(c.id, c.item_id, c.question_id, c.rater_id, *parsed).where(
+        c.question_id.in_(question_ids)
     )
-
-
-def ids_of(ratings: Ratings) -> list[str]:
-    return ratings.joined_ids.split(_BREAK)
+    ids, item_ids, *texts = (text or "" for text in db.execute(query).one())
+    questions, raters = map(_positions, texts, (question_ids, rater_ids))
+    columns = (
+        _column(text, parse, len(raters)) for text, parse in zip(texts[2:], parsed.values(), strict=True)
+    )
+    return Ratings(ids, item_ids, questions, raters, *columns)
 
 
 def categories(db: Db) -> dict[str, str]:
@@ -131,6 +134,10 @@ def remarks(db: Db, rater_id: str, question_ids: Sequence[str], item_ids: Iterab
 
 def _joined(*columns: ColumnElement[Any]) -> Select[Any]:
     return select(*(func.aggregate_strings(column, _BREAK) for column in columns))
+
+
+def _split(joined: str | None) -> list[str]:
+    return [] if joined is None else joined.split(_BREAK)
 
 
 def _column(joined: str, parse: Callable[[str], Any], rows: int) -> Column:

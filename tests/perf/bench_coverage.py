@@ -1,6 +1,6 @@
 """How often each kind of 95% interval holds the truth, at 30, 50 and 100 audited items.
 
-    python tests/perf/bench_coverage.py [--runs 1000] [--only agreement|correction|others]
+    python tests/perf/bench_coverage.py [--runs 1000] [--only means|coefficients|correction|preferences]
 
 A population is the public VIEScore labels or a large synthetic study whose tasks differ in difficulty and in
 how well the judge reads them. Its own values are the truth. Coverage counts the intervals that were printed.
@@ -11,6 +11,7 @@ import os
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -92,31 +93,42 @@ def populations():
     ]
 
 
-def agreement_figures(world, items, clusters, which):
-    labels, reference, top = [str(k) for k in range(world.size)], world.reference[items], world.size - 1
+def raters(world, items, clusters, which):
+    """A judge against the reference; it and a rival on the items that both answered; and the people."""
+    labels, reference = [str(k) for k in range(world.size)], world.reference[items]
     judge, rival = world.judges[which, items], world.judges[which - 1, items]
-    table, panel = Confusion(reference, judge, clusters, labels), Panel(world.votes[items], clusters)
     shared = np.where((judge >= 0) & (rival >= 0), reference, -1)
     first, second = (Confusion(shared, each, clusters, labels) for each in (judge, rival))
+    return Confusion(reference, judge, clusters, labels), first, second, Panel(world.votes[items], clusters)
+
+
+def shares_and_means(world, items, clusters, which):
+    table, first, second, panel = raters(world, items, clusters, which)
     lead = (first.first == first.second).astype(float) - (second.first == second.second)
     return {
         "agreement": table.agreement(),
-        "precision": table.precision(top),
-        "recall": table.recall(top),
-        "false-YES rate": table.false_rate(top),
-        "answer rate": means.share(judge >= 0, clusters),
-        "F1": table.f1(top),
+        "precision": table.precision(world.size - 1),
+        "recall": table.recall(world.size - 1),
+        "false-YES rate": table.false_rate(world.size - 1),
+        "answer rate": means.share(world.judges[which, items] >= 0, clusters),
+        "bias": table.bias(world.values),
+        "score": means.mean(world.values[world.reference[items]], clusters, (0, 1)),
+        "paired difference": means.difference(lead, first.clusters, 1),
+        "agreement, people": panel.agreement(),
+    }
+
+
+def coefficients(world, items, clusters, which):
+    table, first, second, panel = raters(world, items, clusters, which)
+    return {
+        "F1": table.f1(world.size - 1),
         "kappa": table.kappa(),
         "kappa, linear": table.kappa("linear"),
         "kappa, quadratic": table.kappa("quadratic"),
         "AC1, judge": table.ac1(),
         "Spearman": table.spearman(),
         "Kendall's tau-b": table.tau_b(),
-        "bias": table.bias(world.values),
-        "score": means.mean(world.values[reference], clusters, (0, 1)),
-        "paired difference": means.difference(lead, first.clusters, 1),
         "paired difference of kappas": first.kappa_minus(second, "linear"),
-        "agreement, people": panel.agreement(),
         "alpha, nominal": panel.alpha_nominal(),
         "alpha, ordinal": panel.alpha_ordinal(),
         "alpha, interval": panel.alpha_interval(world.values),
@@ -126,10 +138,10 @@ def agreement_figures(world, items, clusters, which):
     }
 
 
-def agreement(world, n, runs, random):
+def graded(figures, world, n, runs, random):
     """People grade whole tasks, or one item from each of many."""
     everything = world.whole(np.arange(world.tasks))
-    truths = [agreement_figures(world, *everything, which) for which in range(len(world.judges))]
+    truths = [figures(world, *everything, which) for which in range(len(world.judges))]
     for run in range(runs):
         which = run % len(world.judges)
         samples = {
@@ -137,7 +149,7 @@ def agreement(world, n, runs, random):
             "single items": (random.integers(len(world.reference), size=n), np.arange(n)),
         }
         for design, sample in samples.items():
-            for kind, figure in agreement_figures(world, *sample, which).items():
+            for kind, figure in figures(world, *sample, which).items():
                 yield kind, design, figure, truths[which][kind].value
 
 
@@ -175,7 +187,7 @@ def labels_saved(world, n, runs, random):
     return 1 - n * (ratio * (1 / n - 1 / 500) + 1 / 500)
 
 
-def others(world, n, runs, random):
+def preferences(world, n, runs, random):
     """Bradley-Terry strengths of three systems from two votes a task, the winner being the better answer."""
 
     def figures(tasks, pairs):
@@ -205,7 +217,12 @@ def simulate(studies, runs):
 
 
 def main():
-    studies = {study.__name__: study for study in (agreement, correction, others)}
+    studies = {
+        "means": partial(graded, shares_and_means),
+        "coefficients": partial(graded, coefficients),
+        "correction": correction,
+        "preferences": preferences,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--only", choices=studies)
