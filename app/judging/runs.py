@@ -1,7 +1,8 @@
 """A judge's run: every open job asked, and each answer committed as it comes."""
 
+import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -9,12 +10,15 @@ from typing import Any
 from ...judge.errors import CancelledError
 from ...judge.judgments import Judgment, Rater
 from ...judge.progress import Progress, no_progress
+from ...storage.rows import append
 from ...storage.store import Store
 from .asking import Means, open_judge
 from .caller import Meter
 from .control import Control, StopCause
 from .plan import Job, Plan, Scope
-from .workers import Committer, run_each
+from .workers import run_each
+
+_GATHER_S = 0.1
 
 
 @dataclass(slots=True)
@@ -89,7 +93,7 @@ class Run:
     def __init__(self, store: Store, rater: Rater, scope: Scope, control: Control) -> None:
         self._plan = Plan(store, rater.id, scope)
         self._control = control
-        self._committer = Committer(store)
+        self._store = store
         self._result = RunResult(rater.name)
 
     def through(self, work: Callable[[Job], list[Judgment]], workers: int, progress: Progress) -> RunResult:
@@ -97,10 +101,13 @@ class Run:
         self._survey()
         total = result.remaining
         jobs = self._plan.open_jobs()
-        done = run_each(jobs, lambda job: self._commit(job, work(job)), workers=workers, control=control)
+        done = run_each(jobs, lambda job: _revisions(job, work(job)), workers=workers, control=control)
         with closing(done):
-            for found in done:
-                result.count(found or ())
+            for found in _gathered(done):
+                if found:
+                    with self._store.write() as db:
+                        append(db, found)
+                result.count(found)
                 try:
                     progress(total - result.remaining, total)
                 except CancelledError:
@@ -121,6 +128,18 @@ class Run:
             else:
                 result.no_evidence += len(job.questions)
 
-    def _commit(self, job: Job, found: list[Judgment]) -> list[Judgment]:
-        self._committer.commit([new.following(old) for new, old in zip(found, job.before, strict=True)])
-        return found
+
+def _revisions(job: Job, found: Sequence[Judgment]) -> list[Judgment]:
+    return [new.following(old) for new, old in zip(found, job.before, strict=True)]
+
+
+def _gathered(results: Iterable[list[Judgment] | None]) -> Iterator[list[Judgment]]:
+    """A moment's judgments share a commit. A crash loses none for good: their replies are stored already."""
+    batch: list[Judgment] = []
+    due = 0.0
+    for found in results:
+        batch += found or ()
+        if time.monotonic() >= due:
+            yield batch
+            batch, due = [], time.monotonic() + _GATHER_S
+    yield batch

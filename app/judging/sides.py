@@ -7,7 +7,7 @@ from ...judge.assets import Asset
 from ...judge.evidence import Evidence
 from ...judge.models.exhibit import Side, stands_alone
 from ...render.client import CapturePool
-from ...storage.queries import evidence, facts
+from ...storage.queries import evidence, facts, references
 from ...storage.store import Store
 from ..capturing.stored import COMPLETED, capture_site
 
@@ -27,7 +27,7 @@ class Sides:
         """One side, or a pair's two. Without `capture`, a page not yet captured has no `page_id`."""
         with self._store.read() as db:
             own = evidence.of_item(db, item_id)
-            rival = own.item.rival_id
+            rival, to_follow = own.item.rival_id, references.of_task(db, own.task.id)
             found = [own, evidence.of_attempt(db, own.item, own.task, rival)] if rival else [own]
 
         def load(asset_id: str) -> Asset:
@@ -35,7 +35,7 @@ class Sides:
                 data = evidence.asset_bytes(db, asset_id)
             return Asset.of(alter(data)) if alter else Asset(asset_id, data)
 
-        return [Side(each, self._page(each, capture), load) for each in found]
+        return [Side(each, self._page(each, capture), load, to_follow) for each in found]
 
     def close(self) -> None:
         if self._pool and self._owns_pool:

@@ -32,12 +32,15 @@ def brief(form: Form, sides: Sequence[Side], guidelines: str) -> Briefing:
     """`sides` is the item's evidence, or a pair's two attempts in the order to show them."""
     exhibit = Exhibit()
     exhibit.say(_assignment(sides[0].evidence))
+    most = form.settings.max_pictures
+    exhibit.add_references(sides[0].references, sides[0].load, form.settings, most // 2)
+    rest = 1 - len(exhibit.views) / most
     for slot, side in zip(SLOTS.values(), sides, strict=False):
         if len(sides) > 1:
             exhibit.say(f"=== The {slot} attempt ===")
         if side.evidence.not_run:
             exhibit.say(f"There is nothing to show: {side.evidence.not_run}.")
-        exhibit.add(side, form.settings, share=1 / len(sides))
+        exhibit.add(side, form.settings, share=rest / len(sides))
     exhibit.say(f"=== End of the evidence ===\n{form.closing()}")
     chat = Chat(form.instructions(guidelines), (Message("user", tuple(exhibit.parts)),), form.schema)
     return Briefing(chat, form, exhibit.views, exhibit.left_out)

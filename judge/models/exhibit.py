@@ -1,11 +1,12 @@
 """One attempt's evidence, laid out for a model, with a record of whatever did not fit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..assets import Asset
 from ..errors import ProofdeskError
 from ..evidence import Evidence
+from ..keypoints.tasks import Reference
 from ..records import Turn
 from .chat import Part
 from .pictures import Screenshot, View, ends
@@ -25,6 +26,7 @@ class Side:
     page_id: str | None
     """The capture of its page, if that is to be shown."""
     load: Callable[[str], Asset]
+    references: tuple[Reference, ...] = ()
 
 
 @dataclass(slots=True)
@@ -70,6 +72,24 @@ class Exhibit:
             self._add_shot(shots.get(index), f"the screenshot of turn {number}", settings)
             self._add_turn(turn)
         self._add_shot(shots.get(len(turns)), "the page", settings)
+
+    def add_references(
+        self,
+        references: Sequence[Reference],
+        load: Callable[[str], Asset],
+        settings: JudgeSettings,
+        room: int,
+    ) -> None:
+        """In at most `room` pictures: each reference's first frame, then each one's second, and so on."""
+        places = sorted((n, index) for index, each in enumerate(references) for n in range(len(each.frames)))
+        for index, each in enumerate(references):
+            self.say(f"{each.caption}.")
+            count = sum(owner == index for _, owner in places[:room])
+            for number, frame in enumerate(each.frames[:count], 1):
+                view = Screenshot.of(load(frame)).overview(settings.tile_width_px, settings.tile_height_px)
+                self.show(view, f"part {number} of reference {each.label}, which is not the work to judge")
+            if left := len(each.frames) + each.absent - count:
+                self.omit(f"{left} of the pictures of reference {each.label}")
 
     def _add_turn(self, turn: Turn) -> None:
         for what, text in (("reasoning", turn.reasoning), ("action", turn.words)):

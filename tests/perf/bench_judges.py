@@ -19,7 +19,9 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-IN_FLIGHT, DELAY_S = 32, 0.2
+IN_FLIGHT = 32
+DELAY_S = float(os.environ.get("DELAY_S", 0.2))
+"""Raising it shows how much of a shortfall is for want of CPU."""
 SIZES = (647, 2588)
 
 

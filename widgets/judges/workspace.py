@@ -12,6 +12,7 @@ from ..bridge import Latest
 from ..controls import STRETCH, ElidedLabel, button, column, frame, label, row
 from ..desk import Desk
 from ..messages import EmptyState
+from ..tester.page import TesterPage
 from ..theme.tokens import GRID
 from ..workspace import Workspace
 from .prompts_page import PromptsPage
@@ -20,8 +21,8 @@ from .runner import Runner
 from .settings_page import SettingsPage
 from .versions_page import VersionsPage
 
-_TABS = ("Run", "Settings", "Prompts", "Versions")
-_RUN, _SETTINGS, _PROMPTS, _VERSIONS = range(len(_TABS))
+_TABS = ("Run", "Settings", "Prompts", "Versions", "Tester")
+_RUN, _SETTINGS, _PROMPTS, _VERSIONS, _TESTER = range(len(_TABS))
 
 
 class JudgesWorkspace(Workspace):
@@ -34,6 +35,7 @@ class JudgesWorkspace(Workspace):
         self._runner = Runner(desk, self)
         self.run_page, self._settings = RunPage(desk, self._runner), SettingsPage(desk, self._runner.keys)
         self._prompts, self._versions = PromptsPage(desk), VersionsPage(desk)
+        self.tester = TesterPage(desk, self._runner.keys)
         self._empty = EmptyState(
             "robot",
             "No model judge to run yet",
@@ -42,7 +44,7 @@ class JudgesWorkspace(Workspace):
             button("Add a judge", self._add, icon_name="plus", role="primary"),
         )
         self._pages = QStackedWidget()
-        for page in (self.run_page, self._settings, self._prompts, self._versions, self._empty):
+        for page in (self.run_page, self._settings, self._prompts, self._versions, self.tester, self._empty):
             self._pages.addWidget(page)
         self._pages.setCurrentWidget(self._empty)
         self._list = QListWidget()
@@ -75,6 +77,13 @@ class JudgesWorkspace(Workspace):
             Action(
                 "judge.run", "Run the judge", page.run, "Ctrl+R", lambda: on_run_page() and page.can_run()
             ),
+            Action(
+                "judge.test",
+                "Test the sites",
+                self.tester.run,
+                "Ctrl+Return",
+                lambda: self._pages.currentWidget() is self.tester and self.tester.can_run(),
+            ),
             Action("judge.try", "Try the request shown", page.try_one, "Ctrl+T", on_run_page),
             Action(
                 "judge.pause",
@@ -102,6 +111,7 @@ class JudgesWorkspace(Workspace):
 
     def shutdown(self) -> None:
         self._runner.cancel(*self._runner.running)
+        self.tester.cancel()
 
     def _lay_out(self) -> None:
         add = button("New judge", self._add, icon_name="plus")
@@ -134,12 +144,13 @@ class JudgesWorkspace(Workspace):
         judge = standing.judge
         self._model.setText(f"{judge.rater.name} · {judge.rater.settings['model']}")
         self._versions.show_standing(standing)
-        for tab in (_RUN, _SETTINGS, _PROMPTS):
+        for tab in (_RUN, _SETTINGS, _PROMPTS, _TESTER):
             self._tabs.setTabEnabled(tab, not judge.is_function)
         if not judge.is_function:
             self.run_page.show_standing(standing)
             self._settings.show_judge(judge)
             self._prompts.show_judge(judge)
+            self.tester.show_judge(judge)
         self._tabs.show()
         self._pages.setCurrentIndex(self._tabs.currentIndex())
 

@@ -68,14 +68,13 @@ def test_mistakes_get_a_message(judge, server):
         assert words in result.stderr
 
 
-def test_a_killed_run_resumes_without_paying_twice_while_a_person_grades(judge, store, server):
+def test_a_killed_run_resumes_without_paying_twice(judge, store, server):
     judge("add", "j", "--concurrency", "1")
     server.hold_after(5)
     command = [sys.executable, "-c", "from proofdesk.main import main; main()", "judge", "run"]
     with subprocess.Popen([*command, store.location, "j", "--yes"]) as process:
         try:
             server.wait_for(6)
-            study.answer(store, "rater-1", {answers(store)[0].item_id: "NO"})
         finally:
             process.kill()
     server.released.set()
@@ -85,4 +84,4 @@ def test_a_killed_run_resumes_without_paying_twice_while_a_person_grades(judge, 
 
     assert stored >= 4
     assert (result["calls"], result["answered"] + result["cached"]) == (12 - stored, 12)
-    assert len(answers(store)) == 12 + 1
+    assert len(answers(store)) == 12

@@ -9,8 +9,6 @@ from proofdesk import Project, ProofdeskError
 from proofdesk.app.judging.asking import Means, open_judge
 from proofdesk.app.judging.plan import Scope
 from proofdesk.app.judging.runs import run_judge
-from proofdesk.app.judging.workers import Committer
-from proofdesk.judge.judgments import Judgment
 from proofdesk.judge.models.calls import Call
 from proofdesk.storage.rows import get_all
 from proofdesk.storage.store import Store
@@ -223,15 +221,12 @@ def test_pause_resume_and_cancel(project, store, server):
 
 def test_a_reply_stored_just_before_a_crash_is_not_paid_for_again(project, store, server, monkeypatch):
     study.fill(store, cases=(1,), systems=("a",))
-    commit = Committer.commit
 
-    def disk_fills(self, records):
-        if isinstance(records[0], Judgment):
-            raise ProofdeskError("the disk is full")
-        commit(self, records)
+    def disk_fills(db, judgments):
+        raise ProofdeskError("the disk is full")
 
     with monkeypatch.context() as patch, pytest.raises(ProofdeskError, match="disk is full"):
-        patch.setattr(Committer, "commit", disk_fills)
+        patch.setattr("proofdesk.app.judging.runs.append", disk_fills)
         project.run_judge("j")
 
     assert counts(project.run_judge("j")) == (1, 0, 0)

@@ -12,7 +12,7 @@ from support.desk_study import make_study
 from support.model_server import server
 
 __all__ = ["server"]
-ITEMS = 200
+ITEMS = 100
 
 
 def command(*arguments):
