@@ -13,6 +13,7 @@ from ..judge.facts import NOTICE
 from ..resources import resource_path, resource_text
 from ..storage.queries import facts
 from ..storage.store import Store
+from .keypoints.demo import add_reference_task
 from .project import Project
 
 SYNTHETIC = "A demo: the systems, judges and sample raters are made up, and their answers are synthetic."
@@ -47,6 +48,7 @@ def _build(scratch: Path) -> Path:
         project = Project(store)
         project.import_(run / "attempts.jsonl")
         project.import_(run / "synthetic-labels.csv")
+        add_reference_task(store, run)
         project_id = store.project_id()
         with store.write() as db:
             facts.revise(db, project_id, NOTICE, SYNTHETIC)

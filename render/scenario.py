@@ -6,8 +6,8 @@ import numpy as np
 
 from ..judge.imaging.shots import Pixels
 from ..judge.keypoints.colours import parse_hex
-from ..judge.keypoints.probes.base import PRESETS
 from ..judge.keypoints.scenarios import Step, as_action
+from ..judge.keypoints.viewports import PRESETS
 from ..judge.pages import Action
 from .actor import Actor
 from .camera import Camera

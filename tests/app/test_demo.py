@@ -42,12 +42,12 @@ def test_every_recorded_turn_and_answer_reaches_the_project(data_folder):
     rows = list(csv.DictReader(resource_text("demo", "run", "synthetic-labels.csv").splitlines()))
     with open_project(path) as project:
         assert project.status() == {
-            "tasks": 4,
+            "tasks": 4 + 1,
             "systems": 3,
-            "attempts": 12,
+            "attempts": 12 + 2,
             "turns": len(turns()),
-            "items": 48,
-            "judgments": sum(bool(row["value"]) for row in rows),
+            "items": 48 + 16,
+            "judgments": sum(bool(row["value"]) for row in rows) + 9,  # the second terms: the reference task
         }
     assert all(row["rater"].startswith("synthetic-") for row in rows)
 
@@ -101,3 +101,9 @@ def test_its_results_say_that_they_are_synthetic_and_tell_the_judges_apart():
     careful, lenient = (outcome["judges"][f"synthetic-judge-{name}"] for name in ("careful", "lenient"))
     assert careful["kappa"]["value"] > lenient["kappa"]["value"]
     assert 0.7 < outcome["people"]["agreement"]["value"] < 1
+
+
+def test_its_reference_task_has_ranges_that_are_left_to_narrow():
+    with open_project(demo.demo_project()) as project:
+        large = project.scores(rater="synthetic-judge-careful")["systems"]["synthetic-large"]
+        assert (large["overall"]["interval"], len(project.unresolved()["items"])) == ([50, 100], 7)

@@ -6,8 +6,10 @@ import json
 from PIL import Image
 
 QUESTION = "页面顶部是否有导航栏？"
-PAGE = """<!doctype html><h1>Packing list</h1><input id=thing aria-label=Thing><button id=add>Add</button><ul></ul>
-<script>add.onclick = () => document.querySelector("ul").insertAdjacentHTML("beforeend", `<li>${thing.value}`)</script>"""
+PAGE = """<!doctype html><h1>Packing list</h1><input id=thing aria-label=Thing><button id=add>Add</button>
+<ul></ul>
+<script>add.onclick = () =>
+document.querySelector("ul").insertAdjacentHTML("beforeend", `<li>${thing.value}`)</script>"""
 INERT_PAGE = PAGE.partition("<script>")[0] + "<script>missing()</script>"
 
 

@@ -11,6 +11,7 @@ from ...judge.errors import ProofdeskError
 from ...judge.evidence import Evidence
 from ...judge.facts import START_FAILED
 from ...judge.geometry import Box
+from ...judge.keypoints.viewports import VIEWPORTS
 from ...judge.pages import Viewport
 from ..desk import Desk
 
@@ -38,7 +39,8 @@ def place_of(box: Box, evidence: Evidence) -> tuple[int | None, Viewport | None]
     if (turn := box.extra.get("turn", on[0] if on else None)) in range(len(evidence.turns)):
         return int(turn), None
     size = box.extra.get("viewport")
-    return None, next((each for each in WIDTHS.values() if size == [each.width_px, each.height_px]), None)
+    sizes = (*WIDTHS.values(), *VIEWPORTS)
+    return None, next((each for each in sizes if size == [each.width_px, each.height_px]), None)
 
 
 def needs_capture(evidence: Evidence, turn: int | None) -> bool:

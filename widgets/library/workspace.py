@@ -8,12 +8,17 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from ..actions import Action
 from ..controls import STRETCH, column, frame, label, row
 from ..desk import Desk
+from ..references.tab import ReferencesTab
 from ..theme.tokens import GRID
 from ..workspace import Workspace
 from .pages_tab import PagesTab
 from .tasks_tab import TasksTab
 
-TABS: dict[str, type[Workspace]] = {"Golden pages": PagesTab, "Repair tasks": TasksTab}
+TABS: dict[str, type[Workspace]] = {
+    "Golden pages": PagesTab,
+    "Repair tasks": TasksTab,
+    "Reference tasks": ReferencesTab,
+}
 
 
 class LibraryWorkspace(Workspace):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
 from ...app.review.draft import Draft
 from ...app.review.queue import Queue
@@ -17,6 +17,7 @@ from ..actions import Action
 from ..controls import row
 from ..desk import Desk
 from ..evidence.pane import EvidencePane
+from ..references.pane import ReferencePane
 from ..team.lease_keeper import LeaseKeeper
 from ..workspace import Workspace
 from .boxes import BoxLink
@@ -42,7 +43,15 @@ class ReviewWorkspace(Workspace):
         self._finished = Finished(desk)
         self._leases = LeaseKeeper(desk, session)
         self._grading = QWidget()
-        self._grading.setLayout(row(self.pane, self.panel, gap=0))
+        self.references, halves = (
+            ReferencePane(desk, session),
+            QSplitter(childrenCollapsible=False, handleWidth=3),
+        )
+        for stretch, part in ((2, self.pane), (1, self.references)):
+            halves.addWidget(part)
+            halves.setStretchFactor(halves.indexOf(part), stretch)
+        halves.setSizes([6600, 3400])
+        self._grading.setLayout(row(halves, self.panel, gap=0))
         self._pages = QStackedLayout(self)
         for page in (QWidget(), self._grading, self._finished):
             self._pages.addWidget(page)
@@ -76,7 +85,12 @@ class ReviewWorkspace(Workspace):
         own = list(self._actions.values())
         if not self.session.is_ready:
             return own
-        return [*self.pane.action_list(), *self.panel.form.action_list(), *own]
+        return [
+            *self.pane.action_list(),
+            *self.panel.form.action_list(),
+            *self.references.action_list(),
+            *own,
+        ]
 
     def takes_keys(self) -> bool:
         return not self.pane.page_has_keyboard

@@ -12,14 +12,12 @@ from ...errors import ProofdeskError
 from ...geometry import Box, Rect
 from ...imaging.shots import Pixels
 from ...pages import Viewport
+from ..viewports import PRESETS, VIEWPORTS
 
 Status = Literal["pass", "fail", "blocked"]
 Reading = Mapping[str, Any]
 """What a function of resources/js/probes returned."""
 
-_SIZES = ((1920, 1080), (1280, 720), (1024, 768), (768, 1024), (414, 896), (390, 844), (375, 667))
-VIEWPORTS = tuple(Viewport(*size) for size in _SIZES)
-PRESETS = {"desktop": VIEWPORTS[0], "tablet": VIEWPORTS[3], "mobile": VIEWPORTS[5]}
 _MAX_BOXES = 40
 
 

@@ -4,7 +4,8 @@ import re
 from statistics import median
 from typing import Literal
 
-from .base import VIEWPORTS, BlockedError, Finding, Page, Probe, Size
+from ..viewports import VIEWPORTS
+from .base import BlockedError, Finding, Page, Probe, Size
 
 Fixture = Literal["zero_rows", "many_rows_300", "long_string_80ch", "cjk_emoji"]
 _NO_LIST = "the page has no list of three or more like elements"

@@ -2,6 +2,9 @@ import pytest
 
 from proofdesk import open_project
 from proofdesk.render.client import CapturePool
+from support.model_server import server
+
+__all__ = ["server"]
 
 
 @pytest.fixture(scope="module")

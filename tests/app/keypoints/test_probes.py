@@ -14,17 +14,24 @@ from proofdesk.storage.queries import judgments
 from support.reference_sets import INERT_PAGE, write, write_evaluation, write_tasks
 from support.rendering import page
 
-GOOD = """<style>body{background:#06c;font:16px sans-serif} main{background:#fff;width:300px;overflow-wrap:anywhere}
-button,a,input{display:block;min-height:48px} button{background:#1abc9c} ul:empty::after{content:"Nothing to pack"}
+GOOD = """<style>body{background:#06c;font:16px sans-serif}
+main{background:#fff;width:300px;overflow-wrap:anywhere}
+button,a,input{display:block;min-height:48px} button{background:#1abc9c}
+ul:empty::after{content:"Nothing to pack"}
 .tip{display:none} button:hover+.tip,button:focus+.tip{display:block}</style>
-<main><h1 id=list>Packing list</h1><nav><a href=#top>Up</a><a href=#list>List</a></nav><img alt="" width=9 height=9 src="data:,">
+<main><h1 id=list>Packing list</h1><nav><a href=#top>Up</a><a href=#list>List</a></nav>
+<img alt="" width=9 height=9 src="data:,">
 <ul><li>A tent for two</li><li>A gas stove</li><li>A warm coat</li></ul><label>Add <input></label>
 <button onclick="this.className='on'">Pack</button><span class=tip>Packs it all</span></main>
 <script>console.error("Uncaught, but only in words")</script>"""
-BAD = """<style>body{background:#300;color:#622;font:10px serif;height:3000px} .menu{display:none} nav:hover .menu{display:block}
-button{background:#6610f2;color:#622;height:20px}</style><div id=wide style="width:500px;height:30px">Far too wide for a phone</div>
-<nav><a href=#>Up</a><a href=#gone>List</a><span class=menu>More</span></nav><img src="https://pictures.invalid/a.png" width=40 height=40>
-<ul style=font-size:16px><li>Tent</li><li>Stove</li><li>Coat</li></ul><input placeholder=Add><button>Pack</button>
+BAD = """<style>body{background:#300;color:#622;font:10px serif;height:3000px} .menu{display:none}
+nav:hover .menu{display:block}
+button{background:#6610f2;color:#622;height:20px}</style>
+<div id=wide style="width:500px;height:30px">Far too wide for a phone</div>
+<nav><a href=#>Up</a><a href=#gone>List</a><span class=menu>More</span></nav>
+<img src="https://pictures.invalid/a.png" width=40 height=40>
+<ul style=font-size:16px><li>Tent</li><li>Stove</li><li>Coat</li></ul><input placeholder=Add>
+<button>Pack</button>
 <p style=font-family:a>a<p style=font-family:b>b<p style=font-family:c>c<div onclick="">Clear</div>
 <script>Promise.reject(Error("later")); missing()</script>"""
 BLUE = {"hue": [0] * 6 + [0.5, 0.5] + [0] * 4, "v": 0.8, "s": 0.95}
@@ -146,3 +153,12 @@ def test_probes_are_a_rater_that_settles_keypoints_and_is_compared_with_people(p
     ]
     project.import_(write(tmp_path / "people.csv", f"item,question,rater,label\n{keypoint},keypoint,a,0"))
     assert project.agreement()["questions"]["keypoint"]["judges"]["probes"]["agreement"]["value"] == 1
+
+
+def test_a_model_judge_is_shown_the_references_before_the_page(project, tmp_path, server):
+    project.import_(write_evaluation(tmp_path / "out"), tasks=write_tasks(tmp_path / "set"))
+    project.add_judge("j", provider="openai", model="m", base_url=server.url)
+    project.run_judge("j", questions=["keypoint"], limit=1)
+    (asked,) = server.asked
+    assert [each.size for each in asked.pictures] == [(640, 360)] * 3 + [(1280, 800)]
+    assert "Reference B: invert layout" in asked.text

@@ -10,15 +10,19 @@ from support.rendering import SMALL, page
 
 FORM = """<style>#pad,#bin,#card{width:100px;height:30px} #paper,#narrow{display:none} body{height:2000px}
 @media print{#paper{display:block}} @media (max-width:400px){#narrow{display:block}}</style>
-<input id=name onkeydown="event.key=='Enter' && log('hello '+value)"><select onchange="log(value)"><option>Tea<option>Coffee</select>
+<input id=name onkeydown="event.key=='Enter' && log('hello '+value)"><select onchange="log(value)">
+<option>Tea<option>Coffee</select>
 <input type=checkbox onchange="log('ticked')"><input type=range max=80 oninput="log('level '+value)">
 <input type=file onchange="log(files[0].name)"><input type=date onchange="log(value)">
-<p><button onclick="navigator.clipboard.writeText('copied code'); localStorage.kept='remembered'">Copy</button>
+<p><button onclick="navigator.clipboard.writeText('copied code');
+localStorage.kept='remembered'">Copy</button>
 <button onmouseover="log('hovered')" onclick="pad.style.background='#0a0'">Paint</button></p>
 <div id=pad onpointerdown="x0=event.x" onpointerup="log('dragged '+Math.round((event.x-x0)/10))"></div>
 <div id=card draggable=true ondragstart="event.dataTransfer.setData('text','card')">Card</div>
-<div id=bin ondrop="log('dropped '+event.dataTransfer.getData('text'))">Bin</div><p id=paper>On paper<p id=narrow>Narrow<p id=out>
-<script>function log(text){out.append(text+'; ')} log(localStorage.kept); setTimeout(()=>log('a minute'),60000)
+<div id=bin ondrop="log('dropped '+event.dataTransfer.getData('text'))">Bin</div>
+<p id=paper>On paper<p id=narrow>Narrow<p id=out>
+<script>function log(text){out.append(text+'; ')} log(localStorage.kept);
+setTimeout(()=>log('a minute'),60000)
 onscroll=()=>log('at '+scrollY); onkeyup=e=>e.key=='Escape'&&log('escaped')</script>"""
 
 

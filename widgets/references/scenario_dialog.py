@@ -1,0 +1,133 @@
+"""Turning what a person did in the live page into a test that runs on every system."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QListWidget, QWidget
+
+from ...app.replay.traces import Trace
+from ...app.review.sheet import Sheet
+from ...judge.errors import ProofdeskError
+from ...judge.keypoints.scenarios import Step, in_words, steps_of_trace
+from ...judge.keypoints.tasks import validated
+from ...judge.pages import Viewport
+from ...judge.progress import Progress
+from ..controls import STRETCH, button, column, label, row
+from ..desk import Desk
+from ..messages import Banner
+from ..theme.tokens import GRID
+
+_ASSERTIONS = {
+    "Text": ("expect_text", "value", "The words to find"),
+    "Element": ("expect_element", "count", "How many (optional)"),
+    "Pixels": ("expect_pixels", "color", "A colour such as #0a0; empty for any change"),
+}
+
+
+def offer_scenario(desk: Desk, sheet: Sheet, parent: QWidget) -> None:
+    """The trace on the desk, followed by the assertions saved before; without one, the saved scenario."""
+
+    def work() -> tuple[list[Step], Viewport | None]:
+        from ...app.keypoints.scenarios import saved_steps
+
+        trace = Trace.from_json(sheet.draft.details.get("trace", ()))
+        with desk.store.read() as db:
+            saved = saved_steps(db, sheet.evidence.item)
+        kept = [step for step in saved if step.is_assertion or not trace.actions]
+        return [*steps_of_trace(trace.actions), *kept], trace.viewport
+
+    desk.bridge.read(
+        work, lambda found: ScenarioDialog(desk, sheet.item_id, *found, parent).open(), owner=parent
+    )
+
+
+class ScenarioDialog(QDialog):
+    def __init__(
+        self, desk: Desk, item_id: str, steps: Sequence[Step], viewport: Viewport | None, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Scenario")
+        self.setMinimumWidth(92 * GRID)
+        self.finished.connect(self.deleteLater)
+        self._desk, self._item_id, self._steps, self._viewport = desk, item_id, list(steps), viewport
+        self.list, self.banner = QListWidget(accessibleName="Steps"), Banner()
+        self.list.addItems([in_words(step.to_json()) for step in steps])
+        self.kind = QComboBox(accessibleName="What to assert")
+        self.kind.addItems(list(_ASSERTIONS))
+        self._value, self._absent = QLineEdit(accessibleName="Value"), QCheckBox("Must be absent")
+        self._selector = QLineEdit(accessibleName="Selector", placeholderText="Where: a selector")
+        self._selector.setFixedWidth(19 * GRID)
+        add = button("Add", self._add, icon_name="plus")
+        add.setDefault(True)
+        hint = (
+            "These steps run on each system's page for this test. A step that finds no target leaves that "
+            "system unresolved; an assertion that does not hold fails it."
+        )
+        save = button("Save and run on every system", self._save, role="primary")
+        self.setLayout(
+            column(
+                label("Scenario", "title"),
+                label(hint, "muted", wrap=True),
+                self.list,
+                label("ASSERT, AFTER THE SELECTED STEP OR THE LAST", "section"),
+                row(self.kind, self._value, self._selector, self._absent, add),
+                self.banner,
+                row(button("Remove step", self._remove), STRETCH, button("Cancel", self.reject), save),
+                gap=12,
+                margin=3 * GRID,
+            )
+        )
+        self.kind.currentTextChanged.connect(
+            lambda kind: self._value.setPlaceholderText(_ASSERTIONS[kind][2])
+        )
+        self._value.setPlaceholderText(_ASSERTIONS["Text"][2])
+        self._value.setFocus()
+
+    def _add(self) -> bool:
+        action, name, _ = _ASSERTIONS[self.kind.currentText()]
+        given = {name: self._value.text().strip() or None, "selector": self._selector.text().strip() or None}
+        try:
+            step = validated(Step, {"action": action, "present": not self._absent.isChecked(), **given})
+        except ProofdeskError as error:
+            self.banner.error(f"This assertion is incomplete: {error}.")
+            return False
+        place = self.list.currentRow() + 1 or len(self._steps)
+        self._steps.insert(place, step)
+        self.list.insertItem(place, in_words(step.to_json()))
+        self.list.setCurrentRow(place)
+        for part in (self._value, self._selector):
+            part.clear()
+        self.banner.hide()
+        return True
+
+    def _remove(self) -> None:
+        if (place := self.list.currentRow()) >= 0:
+            del self._steps[place]
+            self.list.takeItem(place)
+
+    def _save(self) -> None:
+        if (self._value.text() or self._selector.text()) and not self._add():
+            return
+        store, asked = self._desk.store, (self._item_id, list(self._steps), self._viewport)
+
+        def work() -> str:
+            from ...app.keypoints.scenarios import save_scenario
+
+            return save_scenario(store, *asked)
+
+        self._desk.bridge.write(work, self._run, self.banner.error, owner=self)
+
+    def _run(self, subject: str) -> None:
+        desk = self._desk
+
+        def work(progress: Progress) -> dict[str, int]:
+            from ...app.keypoints.scenarios import run_scenarios
+
+            return run_scenarios(desk.store, desk.captures, progress, only=subject)
+
+        def done(found: dict[str, int]) -> None:
+            desk.changed.emit()
+            desk.told.emit("Scenario: {pass} passed, {fail} failed, {blocked} unresolved.".format(**found))
+
+        if self._steps:
+            desk.bridge.start("Running the scenario", work, done)
+        self.accept()
