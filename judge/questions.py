@@ -134,7 +134,7 @@ class Question(BaseModel):
     def penalty_total(self, value: Any) -> float:
         """What the problems in an answer cost together."""
         costs = dict(zip(self.options, self.penalties, strict=True))
-        return math.fsum(costs[problem["severity"]] for problem in self.check(value))
+        return math.fsum(each.get("cost", costs[each["severity"]]) for each in self.check(value))
 
     def _check_problem(self, problem: Any) -> dict[str, Any]:
         if not isinstance(problem, Mapping) or not isinstance(text := problem.get("text", ""), str):
@@ -144,6 +144,10 @@ class Question(BaseModel):
         if severity is None:
             raise ProofdeskError(f"“{self.name}” has no severity {given!r}: use {', '.join(self.options)}")
         checked: dict[str, Any] = {"severity": severity, "text": text}
+        if (cost := problem.get("cost")) is not None:  # an imported judge may have named its own
+            if isinstance(cost, bool) or not isinstance(cost, int | float) or not 0 <= cost < math.inf:
+                raise ProofdeskError(f"a problem's cost is a number of zero or more, not {cost!r}")
+            checked["cost"] = cost
         if (box := problem.get("box")) is not None:
             checked["box"] = (box if isinstance(box, Box) else Box.from_json(box)).to_json()
         return checked

@@ -29,20 +29,25 @@ class Benchmarks:
         with store.read() as db:
             self._in_force = protocols.in_force(db)
 
-    def prepare(self, benchmark: str) -> None:
-        """Before its first items are written, so that they can be graded while the rest is read."""
+    def prepare(self, benchmark: str, *, is_auxiliary: bool = False) -> None:
+        """Before its first items are written, so that they can be graded while the rest is read.
+
+        The user's choice is for the attempts' own benchmark, not for one that only some of their cases have.
+        """
         if benchmark in self._used:
             return
         built_in = _built_in(benchmark)
         in_force, in_files = self._in_force.get(benchmark), self._in_files.get(benchmark)
-        protocol = self._used[benchmark] = self._chosen or in_force or in_files or built_in
+        chosen = None if is_auxiliary else self._chosen
+        protocol = self._used[benchmark] = chosen or in_force or in_files or built_in
         if in_files and protocol.id != in_files.id and not self._chosen:
             self._report.notes.append(
                 f"The project keeps its protocol for {benchmark}; --protocol replaces it."
             )
         for name, original in built_in.questions.items():
             own = protocol.questions.get(name)
-            self._questions[benchmark, name] = own if own and own.labels == original.labels else original
+            fits = own and (own.labels, own.options) == (original.labels, original.options)
+            self._questions[benchmark, name] = own if own and fits else original
         if not self._report.dry_run and (in_force is None or in_force.id != protocol.id):
             use_protocol(self._store, benchmark, protocol)
 

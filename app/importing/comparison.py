@@ -64,9 +64,11 @@ class Stored:
         if len(case.turns) != len(self.turns(case)):
             return False
         closing = self.closings.get(case.item.id)
-        given = {verdict.rater.id: verdict.value for verdict in case.verdicts}
+        raters = {verdict.rater.id for verdict in case.verdicts}
+        given = [(verdict.rater.id, verdict.value) for verdict in case.verdicts]
         return (closing and case.closing and closing != case.closing) or any(
-            given.get(each.rater_id, each.value) != each.value for each in self.answers.get(case.item.id, ())
+            each.rater_id in raters and (each.rater_id, each.value) not in given
+            for each in self.answers.get(case.item.id, ())
         )
 
 

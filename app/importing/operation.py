@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ...judge.errors import ProofdeskError
+from ...judge.multimodal.scoring import BENCHMARK as MULTIMODAL
 from ...judge.progress import Progress, no_progress
 from ...storage.formats.bundles import Options, Runs
 from ...storage.formats.refcraft import ReferenceRuns
@@ -44,6 +45,10 @@ def run_import(store: Store, request: ImportRequest, progress: Progress = no_pro
         RunsImport(store, found, protocol, report).run(progress)
     else:
         import_labels(store, found, request, protocol, report, progress)
+    if chosen.name == MULTIMODAL and not request.dry_run:
+        from ..tester.survey import complete_import  # it loads the renderer's client
+
+        complete_import(store, report, progress)
     report.notes += [*entry.source.notes, *(tasks.source.notes if tasks else ())]
     unused = (name for name in chosen.unused_options if getattr(request, name))
     report.notes += [f"--{name} has no effect on this format." for name in unused]

@@ -44,6 +44,8 @@ class RunsImport:
         for bundles in self._read(self._of_this_run(), progress):
             for bundle in bundles:
                 self._benchmarks.prepare(bundle.benchmark)
+                for case in bundle.cases:
+                    self._benchmarks.prepare(case.item.benchmark, is_auxiliary=True)
             with self._batches.transaction() as db:
                 self._write(db, bundles)
         self._benchmarks.finish()
@@ -114,8 +116,9 @@ class RunsImport:
             db, "items", Item, (each for b in bundles for each in self._benchmarks.item_ids(b))
         )
         records = [record for bundle in bundles for record in self._attempt_records(db, stored, bundle)]
-        verdicts = {(b.benchmark, v.rater.id): v for b in bundles for case in b.cases for v in case.verdicts}
-        for (benchmark, _), verdict in verdicts.items():
+        cases = (case for bundle in bundles for case in bundle.cases)
+        verdicts = {(c.item.benchmark, v.rater.id, v.question): v for c in cases for v in c.verdicts}
+        for (benchmark, *_), verdict in verdicts.items():
             records += (verdict.rater, self._benchmarks.question(benchmark, verdict.question))
         there = stored_ids(db, Asset, (each.id for each in records if isinstance(each, Asset)))
         self._batches.append(db, (r for r in records if not (isinstance(r, Asset) and r.id in there)))
@@ -162,7 +165,7 @@ class RunsImport:
             self._leave_unchanged(case.file, bundle.line, "its further turns")
             self._mark(bundle, case, "different")
             return
-        answers = self._new_answers(stored, bundle, case) if len(case.turns) >= known else []
+        answers = self._new_answers(stored, case) if len(case.turns) >= known else []
         grows = bool(is_new or turns or gains_site or (answers and not known))
         self._report.added["turns"] += len(turns)
         self._report.already_there["turns"] += len(case.turns) - len(turns)
@@ -181,12 +184,12 @@ class RunsImport:
             )
             yield from bundle.assets_for(case.originals.values())
 
-    def _new_answers(self, stored: Stored, bundle: Bundle, case: Case) -> list[Judgment]:
+    def _new_answers(self, stored: Stored, case: Case) -> list[Judgment]:
         current = {each.cell: each for each in stored.answers.get(case.item.id, ())}
         found = []
         tally: Counter[str] = Counter()
         for verdict in case.verdicts:
-            question = self._benchmarks.question(bundle.benchmark, verdict.question)
+            question = self._benchmarks.question(case.item.benchmark, verdict.question)
             answer = Judgment(
                 case.item.id,
                 question.id,

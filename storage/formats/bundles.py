@@ -53,7 +53,7 @@ class Verdict:
 
     rater: Rater
     question: str
-    value: Label | None
+    value: Label | list[dict[str, Any]] | None
     note: str = ""
 
 
@@ -97,8 +97,9 @@ class Bundle:
         """The ids of each site's files, by the site's id."""
         self.problems: list[Problem] = []
 
-    def add_case(self, check: Check | None = None, *, file: str | None = None) -> Case:
-        item = Item.of(self.benchmark, self.task, self.attempt, check=check)
+    def add_case(self, check: Check | None = None, *, file: str | None = None, benchmark: str = "") -> Case:
+        """With `benchmark`, the case is asked another protocol's questions than its attempt is."""
+        item = Item.of(benchmark or self.benchmark, self.task, self.attempt, check=check)
         self.cases.append(Case(item, check, file or self.file))
         return self.cases[-1]
 

@@ -10,6 +10,7 @@ from . import (
     labels,
     mind2web,
     mind2web_labels,
+    mm_webgen,
     pages,
     playwright,
     refcraft,
@@ -41,6 +42,7 @@ _OF_RUNS = ("system", "tasks")
 _OF_LABELS = ("system", "rater", "missing", "map")
 
 FORMATS = (
+    Format("mm-webgen-bench", "MM-WebGEN-Bench outputs", mm_webgen.detect, mm_webgen.read, _OF_RUNS),
     Format("webgen-bench", "WebGen-Bench run", webgen_bench.detect, webgen_bench.read, _OF_RUNS),
     Format("webvoyager", "WebVoyager run", webvoyager.detect, webvoyager.read, _OF_RUNS),
     Format("webgen-labels", "WebGen-Bench annotations", webgen_labels.detect, webgen_labels.read, _OF_LABELS),

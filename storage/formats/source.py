@@ -86,6 +86,10 @@ class Entry(ABC):
     def child(self, name: str) -> "Entry | None":
         return self.children.get(name) or self._by_folded_name.get(_nfc(name).casefold())
 
+    def hidden_child(self, name: str) -> "Entry | None":
+        """One that `children` leaves out, for a format that keeps its records there."""
+        return next((each for each in self._list() if each.name == name), None) if self.is_dir else None
+
     def find(self, path: str) -> "Entry":
         """What `path`, as written in some file, names from this folder."""
         if re.match(r"[/\\]|[A-Za-z]:[/\\]", path):

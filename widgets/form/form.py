@@ -73,13 +73,11 @@ class Form(QWidget):
         ]
 
     def _make_row(self, question: Question) -> QuestionRow:
-        if question.type == "boxes":
-            boxes = BoxesRow(question, "B")
+        if question.type in ("boxes", "penalties"):
+            boxes = BoxesRow(question, "B") if question.type == "boxes" else PenaltiesRow(question)
             boxes.draw_requested.connect(partial(self.draw_requested.emit, question))
             boxes.box_picked.connect(partial(self.box_picked.emit, question))
             return boxes
-        if question.type == "penalties":
-            return PenaltiesRow(question)
         if question.type == "text":
             return TextRow(question)
         return ChoiceRow(question, lambda label: self._keymap.hint(self._action(question, label)))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from ...judge.questions import Question
-from ..controls import STRETCH, ElidedLabel, button, clear, column, icon_button, row
+from ..controls import STRETCH, ElidedLabel, button, clear, column, icon_button, row, tooltip
 from ..key_button import KeyButton
 from ..theme.tokens import GRID
 from .rows import QuestionRow
@@ -59,10 +59,19 @@ class BoxesRow(QuestionRow):
 
 
 class PenaltiesRow(QuestionRow):
+    """Lists the problems. One may have a box, which is drawn on the evidence."""
+
+    draw_requested = Signal()
+    box_picked = Signal(int)
+    """Go to this problem's box, or draw it one."""
+
     def __init__(self, question: Question) -> None:
         super().__init__(question)
         self._problems: list[dict[str, Any]] = []
         self._list = column(gap=GRID // 2)
+        self.heading.addWidget(
+            button("Draw", self.draw_requested.emit, icon_name="bounding-box", role="quiet")
+        )
         self.heading.addWidget(button("Add", self._add, icon_name="plus", role="quiet"))
         self.setLayout(column(self.heading, self._list, gap=GRID // 2))
 
@@ -70,19 +79,28 @@ class PenaltiesRow(QuestionRow):
         if (problems := value or []) == self._problems:
             return
         self._problems = problems
+        self._show_total()
         clear(self._list)
         for index, problem in enumerate(problems):
             severity = QComboBox()
             severity.setAccessibleName("Severity")
             severity.addItems(self.question.options)
+            for place, meaning in enumerate(self.question.levels):
+                hint = tooltip(f"Costs {self.question.penalties[place]:g}. {meaning}")
+                severity.setItemData(place, hint, Qt.ItemDataRole.ToolTipRole)
             severity.setCurrentText(problem["severity"])
             severity.textActivated.connect(partial(self._edit, index, "severity"))
             text = QLineEdit(problem["text"], placeholderText="What is wrong")
             text.setAccessibleName("What is wrong")
             text.textEdited.connect(partial(self._edit, index, "text"))
-            self._list.addLayout(
-                row(severity, text, icon_button("trash", "Delete", partial(self._delete, index)), gap=4)
-            )
+            picture, name = ("crosshair", "Show its box") if "box" in problem else ("bounding-box", "Box it")
+            box = icon_button(picture, name, partial(self.box_picked.emit, index))
+            delete = icon_button("trash", "Delete", partial(self._delete, index))
+            self._list.addLayout(row(severity, text, box, delete, gap=4))
+
+    def _show_total(self) -> None:
+        total = f" ({self.question.penalty_total(self._problems):g})" if self._problems else ""
+        self._title.setText(self.question.heading + total)
 
     def _add(self) -> None:
         self.changed.emit(
@@ -94,6 +112,7 @@ class PenaltiesRow(QuestionRow):
         self._problems = [
             {**old, field: value} if n == index else old for n, old in enumerate(self._problems)
         ]
+        self._show_total()
         self.changed.emit(self._problems, "text")
 
     def _delete(self, index: int) -> None:

@@ -1,4 +1,4 @@
-"""Keeps a form's boxes question and the canvas in step."""
+"""Keeps the canvas in step with a form's boxes, or with the boxes of its problems."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from ...judge.geometry import Box
+from ...judge.multimodal.problems import boxes_of, with_boxes
 from ...judge.questions import Question
 from ..evidence.pane import EvidencePane
 from ..form.form import Form
@@ -16,27 +17,42 @@ class BoxLink(QObject):
 
     def __init__(self, pane: EvidencePane, form: Form, parent: QObject) -> None:
         super().__init__(parent)
-        self._pane = pane
+        self._pane, self._form = pane, form
+        self._wants_box: int | None = None
         self._question: Question | None = None
         self._answers: Mapping[str, Any] = {}
-        pane.canvas.edited.connect(lambda boxes, what: form.answered.emit(self._question, boxes, what))
+        pane.canvas.edited.connect(self._edited)
         form.draw_requested.connect(self._draw)
         form.box_picked.connect(self._pick)
 
     def show(self, questions: Sequence[Question], answers: Mapping[str, Any]) -> None:
-        self._answers = answers
-        candidates = [question for question in questions if question.type == "boxes"]
+        self._answers, self._wants_box = answers, None
+        candidates = [each for kind in ("boxes", "penalties") for each in questions if each.type == kind]
         self._use(self._question if self._question in candidates else next(iter(candidates), None))
 
     def _use(self, question: Question | None) -> None:
         self._question = question
         stored = self._answers.get(question.name, ()) if question else ()
-        self._pane.set_boxes([Box.from_json(box) for box in stored], question.options if question else None)
+        is_list = question and question.type == "penalties"
+        boxes = boxes_of(stored) if is_list else [Box.from_json(box) for box in stored]
+        self._pane.set_boxes(boxes, question.options if question else None)
 
-    def _draw(self, question: Question) -> None:
+    def _edited(self, boxes: Sequence[Box], what: str) -> None:
+        question, value = self._question, list[Any](boxes)
+        if question and question.type == "penalties":
+            value = with_boxes(self._answers.get(question.name, ()), boxes, waiting=self._wants_box)
+        self._form.answered.emit(question, value, what)
+
+    def _draw(self, question: Question, problem: int | None = None) -> None:
         self._use(question)
+        self._wants_box = problem
         self._pane.begin_boxes()
 
     def _pick(self, question: Question, index: int) -> None:
+        if question.type == "penalties":
+            boxed = [n for n, problem in enumerate(self._answers[question.name]) if "box" in problem]
+            if index not in boxed:
+                return self._draw(question, index)
+            index = boxed.index(index)
         self._use(question)
         self._pane.show_box(index)

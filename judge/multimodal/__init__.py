@@ -1,0 +1,1 @@
+"""MM-WebGEN-Bench (arXiv 2604.15309): its dimensions, its judge's replies and its scores."""

@@ -1,0 +1,146 @@
+"""MM-WebGEN-Bench (arXiv 2604.15309): its briefs, and output folders with their repairs and evaluation."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...judge.multimodal.media import planned
+from ...judge.multimodal.scoring import ABSENT, BENCHMARK, MEDIA, MEDIA_BENCHMARKS, PENALISED
+from ...judge.pages import Action, Site
+from ...judge.records import Task
+from . import mm_webgen_rounds, mm_webgen_rows
+from .bundles import Bundle, Case, Options, Pending, Runs
+from .mm_webgen_rounds import PAGE
+from .pictures import PICTURE_SUFFIXES
+from .problems import Problem, UnreadableError
+from .sites import collect_site
+from .source import Entry, names_upwards
+from .text import as_object, as_text, first_keys, read_json, read_objects
+
+PLAN, SPLIT = "planner_output.json", "mm_split_result.json"
+EVALUATIONS = ("eval_result_final.jsonl", "eval_result.jsonl", "eval_result_0.jsonl")
+"""The first that a folder has is read."""
+WINDOW_PX = (1280, 720)
+
+_LEAD_IN = "Planning the generation details for the following website:"
+_ASSET_SUFFIXES = (*PICTURE_SUFFIXES, ".svg", ".mp4", ".webm", ".html")
+
+
+def detect(entry: Entry) -> bool:
+    return _is_briefs(entry) or any(each.child(PAGE) for each in _cases(entry))
+
+
+def read(entry: Entry, options: Options) -> Runs:
+    if _is_briefs(entry):
+        raise UnreadableError(
+            entry.path, "it lists briefs. Import an output folder, and give this with --tasks"
+        )
+    runs, cases = Runs(), _cases(entry)
+    briefs = _briefs(options.tasks, runs.problems) if options.tasks else {}
+    systems = _systems(cases, options)
+    for folder, system in zip(cases, systems, strict=True):
+        runs.attempts.append(Pending(system, folder.name, partial(_bundle, folder, system, briefs)))
+    for system in dict.fromkeys(systems):
+        made = {each.task_key for each in runs.attempts if each.system == system}
+        if lacking := len(briefs.keys() - made):
+            note = (
+                f"{system} has no page for {lacking} of the {len(briefs)} briefs; its scores leave them out."
+            )
+            entry.source.notes[note] = None
+    return runs
+
+
+def _is_briefs(entry: Entry) -> bool:
+    return (
+        not entry.is_dir and {"instruction", "input"} <= (keys := first_keys(entry)) and "output" not in keys
+    )
+
+
+def _cases(entry: Entry) -> list[Entry]:
+    return [folder for folder in entry.walk(depth=4) if folder.child(PLAN)]
+
+
+def _systems(cases: list[Entry], options: Options) -> list[str]:
+    """The model's folder, with its experiment's if two experiments use one model."""
+    places = [tuple([*names_upwards(each)[1:3], "", ""][:2]) for each in cases]
+    uses = Counter(model for model, _ in set(places))
+    return [
+        options.system or (f"{experiment}/{model}" if uses[model] > 1 else model or "agent")
+        for model, experiment in places
+    ]
+
+
+def _briefs(file: Entry, problems: list[Problem]) -> dict[str, str]:
+    briefs = {}
+    for line, row in read_objects(file, problems):
+        if (key := as_text(row.get("file_id")).strip()) and isinstance(row.get("input"), str):
+            briefs[key] = row["input"].strip()
+        else:
+            problems.append(Problem(file.path, line, "a brief needs a file_id and an input"))
+    if not briefs:
+        raise UnreadableError(file.path, "it is not MM-WebGEN-Bench's evaluation_dataset.jsonl")
+    return briefs
+
+
+def _bundle(folder: Entry, system: str, briefs: Mapping[str, str]) -> Bundle:
+    plan = as_object(read_json(folder.find(PLAN)))
+    brief = briefs.get(folder.name) or as_text(plan.get("user_prompt")).strip().removeprefix(_LEAD_IN).strip()
+    bundle = Bundle(BENCHMARK, Task.of(folder.name, brief), system, file=folder.path)
+    site = _site(folder, bundle.problems)
+    bundle.site_id, bundle.viewport = bundle.keep_site(site), WINDOW_PX
+    case = bundle.add_case()
+    _read_rounds(bundle, case, folder, site)
+    evaluation = next(filter(None, map(folder.child, EVALUATIONS)), None)
+    for file in filter(None, (folder.child(PLAN), folder.child(SPLIT), evaluation)):
+        bundle.keep_original(case, file.name, file.read())
+    if evaluation:
+        _read_evaluation(bundle, case, evaluation, plan)
+    return bundle
+
+
+def _site(folder: Entry, problems: list[Problem]) -> Site:
+    """With assets that the finished page does not name, since an earlier version may."""
+    site = collect_site(folder.find(PAGE), problems)
+    files = dict(site.files)
+    for each in (each for below in folder.walk(depth=2) for each in below.files()):
+        path = "/".join(each.parts[len(folder.parts) :])
+        is_record = path.startswith("screenshots/") or path == PAGE or mm_webgen_rounds.is_earlier_copy(path)
+        if each.suffix in _ASSET_SUFFIXES and not is_record and path not in files:
+            try:
+                files[path] = each.read()
+            except UnreadableError as error:
+                problems.append(error.problem)
+    return Site(site.entry, files)
+
+
+def _read_rounds(bundle: Bundle, case: Case, folder: Entry, site: Site) -> None:
+    try:
+        versions = mm_webgen_rounds.versions(folder, site)
+    except UnreadableError as error:
+        bundle.problems.append(error.problem)
+        return
+    for number, (words, version) in enumerate(versions, 1):
+        details = {"finished": True} if number == len(versions) else None
+        bundle.add_turn(
+            case, words, action=Action("edit"), site_id=bundle.keep_site(version), details=details
+        )
+
+
+def _read_evaluation(bundle: Bundle, page: Case, file: Entry, plan: Mapping[str, Any]) -> None:
+    prompts = {each.file_name: each.words for each in planned(plan) if each.file_name}
+    of_page = {}
+    for line, row in read_objects(file, bundle.problems):
+        if (kind := row.get("eval_type")) in (*PENALISED, "aes"):
+            of_page[kind] = mm_webgen_rows.page_verdicts(row)
+        elif kind in MEDIA:
+            medium = mm_webgen_rows.medium_of(row)
+            medium = replace(medium, words=medium.words or prompts.get(medium.file_name, ""))
+            check = medium.check(bundle.task, len(bundle.cases) - 1)
+            case = bundle.add_case(check, file=file.path, benchmark=MEDIA_BENCHMARKS[kind])
+            case.not_run = ABSENT if mm_webgen_rows.is_missing(row) else None
+            case.verdicts = mm_webgen_rows.media_verdicts(row)
+        else:
+            bundle.problems.append(Problem(file.path, line, f"eval_type {kind!r} is not one of the six"))
+    page.verdicts = [verdict for verdicts in of_page.values() for verdict in verdicts]

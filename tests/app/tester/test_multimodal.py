@@ -1,0 +1,110 @@
+import io
+import json
+import shutil
+import subprocess
+
+import pytest
+from PIL import Image
+
+from proofdesk import open_project
+from proofdesk.judge.errors import ProofdeskError
+from proofdesk.judge.records import Item
+from proofdesk.storage.queries import evidence
+from proofdesk.storage.rows import get_all
+from support.model_server import example, server  # noqa: F401
+from support.multimodal import ROWS, write_case
+
+
+@pytest.fixture
+def project(tmp_path):
+    with open_project(tmp_path / "study.proofdesk", create=True) as opened:
+        yield opened
+
+
+def shown(project):
+    with project._store.read() as db:
+        return [evidence.of_item(db, item.id) for item in sorted(get_all(db, Item), key=lambda i: i.sort_key)]
+
+
+def picture(project, turn):
+    with project._store.read() as db:
+        return Image.open(io.BytesIO(evidence.asset_bytes(db, turn.screenshot_id))).convert("RGB")
+
+
+def values(project, rater):
+    return {name: each["value"] for name, each in project.scores(rater=rater)["systems"]["model"].items()}
+
+
+def test_an_evaluated_page_has_its_scores_its_repairs_and_each_asset(project, tmp_path):
+    write_case(tmp_path / "outputs" / "run" / "model" / "001", ROWS, repaired=True)
+
+    report = project.import_(tmp_path / "outputs")
+
+    assert (report["format"], report["problems"]) == ("mm-webgen-bench", [])
+    expected = {"layout": 0.55, "style": 0, "aes": 0.8, "image": 0.4667, "chart": 1}
+    for rater in ("grader-upstream", "grader"):
+        assert values(project, rater) == {**expected, "video": None, "average": None}
+    hero, band, missing, _, chart, page = shown(project)
+    assert (hero.expected, missing.expected, missing.not_run) == (
+        "A red sky",
+        "A map",
+        "the page lacks this asset",
+    )
+    assert picture(project, hero.turns[0]).size == (80, 40)
+    assert picture(project, hero.turns[1]).getpixel((200, 200)) == (255, 0, 0)
+    assert picture(project, band.turns[1]).getpixel((150, 300)) == (0, 0, 255)
+    assert picture(project, chart.turns[0]).getpixel((500, 500)) == (255, 255, 0)
+    with project._store.read() as db:
+        versions = [evidence.site(db, turn.site_id).files for turn in page.turns]
+    assert [b"Draft" in files["index.html"] for files in versions] == [True, True, False]
+    assert versions[0]["hero.png"] != versions[1]["hero.png"] == versions[2]["hero.png"]
+    assert page.turns[-1].site_id == page.site_id
+
+    before, again = project.status(), project.import_(tmp_path / "outputs")
+    assert (project.status(), again["problems"]) == (before, [])
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="a video's frames need ffmpeg")
+def test_a_judge_rates_all_six_dimensions_and_missing_assets_count(project, tmp_path, server):  # noqa: F811
+    folder = tmp_path / "model" / "001"
+    more = '<video src="tide.mp4"></video><img src="gone.png" width=99 height=99><canvas></canvas>'
+    write_case(folder, more=more, plan={"video_generation": [{"save_path": "failed.mp4", "prompt": "Rain"}]})
+    (folder / "mm_split_result.json").write_text(json.dumps({"parsed_info": {"chart": ["a", "b", "c", "d"]}}))
+    making = ["-v", "error", "-f", "lavfi", "-i", "testsrc=d=2:s=64x48:r=5", folder / "tide.mp4"]
+    subprocess.run(["ffmpeg", "-nostdin", *making], check=True)
+    project.import_(tmp_path / "model")
+    problem = {"problem": "No footer.", "severity": "Major part", "box": None}
+    server.reply = lambda asked: (
+        {"reason": "", "problems": [problem]} if "Major part" in asked.text else example(asked.schema)
+    )
+    project.add_judge("local", provider="openai", model="m", base_url=server.url)
+
+    assert project.run_judge("local")["failed"] == 0
+
+    expected = {"layout": 0.75, "style": 1, "aes": 1, "image": 0.75, "video": 0.5, "chart": 0.5}
+    assert values(project, "local") == {**expected, "average": 0.75}
+    scores = project.scores(rater="local")["systems"]["model"]
+    assert [(scores[k]["missing"], scores[k]["assets"]) for k in ("image", "video", "chart")] == [
+        (1, 4),
+        (1, 2),
+        (2, 4),
+    ]
+    assert [len(asked.pictures) for asked in server.asked if "Rate this video" in asked.text] == [4]
+
+
+def test_the_published_briefs_become_the_tasks(project, tmp_path, shared_data):
+    from proofdesk.storage.formats import mm_webgen
+    from proofdesk.storage.formats.bundles import Options
+    from proofdesk.storage.formats.source import open_entry
+
+    briefs = shared_data / "mm-webgen-bench" / "evaluation_dataset.jsonl"
+    lengths = {"001": 16117, "004": 11903, "007": 14007, "008": 18896, "011": 19581}
+    lengths |= {"012": 16476, "013": 13268, "014": 17026, "015": 15913, "016": 19195}
+    for key in lengths:
+        write_case(tmp_path / "model" / key)
+
+    runs = mm_webgen.read(open_entry(tmp_path / "model"), Options(open_entry(briefs)))
+
+    assert {each.task_key: len(each.read().task.instruction) for each in runs.attempts} == lengths
+    with pytest.raises(ProofdeskError, match="lists briefs"):
+        project.import_(briefs)

@@ -1,0 +1,1 @@
+"""Testing a folder of sites, from the Judges workspace."""
