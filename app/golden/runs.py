@@ -153,7 +153,8 @@ def _assess(station: Station, job: tuple[RepairTurn, Site | str, Viewport]) -> t
         return Measured(RepairScore.failed(page)), None
     scenes = tuple(defect.scene for defect in turn.step.defects)
     measured = measure(station, Trial(turn.correct.site, turn.damaged.site, page, viewport, scenes=scenes))
-    return replace(measured, picture=None), measured.picture and grading_sheet(turn, measured.picture.png())
+    sheet = grading_sheet(turn, measured.picture.png()) if measured.picture else None
+    return replace(measured, picture=None), sheet
 
 
 def _is_stored(store: Store, output: Output) -> bool:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..imaging.shots import Pixels
 
 HALO_PX = 3
-_TILE_ROWS, _TILE_COLUMNS = 48, 128
+_TILE_ROWS, _TILE_COLUMNS = 64, 256
 _N = (2 * HALO_PX + 1) ** 2
 # The usual constants, scaled to suit sums in place of means and sample variances.
 _C1, _C2 = (0.01 * 255 * _N) ** 2, (0.03 * 255) ** 2 * _N * (_N - 1)

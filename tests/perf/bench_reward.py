@@ -112,9 +112,8 @@ def main(workers, pages, group):
             began, used = time.perf_counter(), cpu_s()
             run(crew, tasks)
             rates.append(pages * group / (time.perf_counter() - began))
-            print(
-                f"{name}: {rates[-1]:.2f} candidates/s, {(cpu_s() - used) / pages / group * 1000:.0f} ms of CPU each"
-            )
+            cpu_ms = (cpu_s() - used) / pages / group * 1000
+            print(f"{name}: {rates[-1]:.2f} candidates/s, {cpu_ms:.0f} ms of CPU each")
     for peer in peers:
         peer.close()
     print(f"{rates[0] / rates[1]:.1f}x")

@@ -7,17 +7,16 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QFormLayout,
-    QLineEdit,
     QPlainTextEdit,
     QWidget,
 )
 
 from ...app.golden.library import Intake
 from ...app.golden.sources import attempt_pages
-from ...judge.repair.curation import TAGS
 from ..controls import STRETCH, button, column, label, row
 from ..desk import Desk
 from ..theme.tokens import GRID
+from .fields import named, tag_fields
 
 
 class AddDialog(QDialog):
@@ -32,10 +31,10 @@ class AddDialog(QDialog):
         self.places = QPlainTextEdit(placeholderText="https://example.com/pricing", tabChangesFocus=True)
         self.places.setAccessibleName("Files, folders or addresses")
         self.places.setFixedHeight(11 * GRID)
-        self.attempt = QComboBox(accessibleName="Attempt", minimumContentsLength=24)
+        self.attempt = named(QComboBox(minimumContentsLength=24), "Attempt")
         self.attempt.addItem("None")
         desk.bridge.read(lambda: list(attempt_pages(desk.store)), self.attempt.addItems, owner=self)
-        self.tags = {name: QLineEdit(accessibleName=name.capitalize()) for name in TAGS}
+        self.tags = tag_fields()
         self.other_servers = QCheckBox(
             "Also fetch the fonts, styles and pictures that they want from other servers"
         )

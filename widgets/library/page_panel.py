@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QFrame, QLabel, QLayout, QLineEdit
 
-from ...judge.repair.curation import CHECKS, TAGS, GoldenPage
+from ...judge.repair.curation import CHECKS, GoldenPage
 from ..controls import STRETCH, ElidedLabel, clear, column, frame, label, row, scrolling
 from ..theme.icons import icon
 from ..theme.tokens import GRID
+from .fields import tag_fields
 
 _PASSED = {
     "differs": "Looks as the original did",
@@ -32,7 +33,7 @@ class PagePanel(QFrame):
         self._ids: list[str] = []
         self._title, self._status = ElidedLabel("", "title"), label("", "muted", wrap=True)
         self._checks = column(gap=6)
-        self.tags = {name: QLineEdit(accessibleName=name.capitalize()) for name in TAGS}
+        self.tags = tag_fields()
         form = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for name, field in self.tags.items():
             form.addRow(label(name.capitalize(), "muted"), field)

@@ -20,6 +20,7 @@ from ..theme.icons import verdict_icon
 from ..theme.tokens import GRID
 from ..workspace import Workspace
 from .add_dialog import AddDialog
+from .fields import named
 from .gallery import Card, Gallery
 from .page_panel import PagePanel
 from .pair import PicturePair
@@ -38,7 +39,7 @@ class PagesTab(Workspace):
         self.banner, self._count = Banner(), label("", "muted")
         self._search = QLineEdit(placeholderText="Search names, tags and checks", clearButtonEnabled=True)
         self._search.setAccessibleName("Search")
-        self._status = QComboBox(accessibleName="Status")
+        self._status = named(QComboBox(), "Status")
         self._status.addItems(list(_SHOWN))
         self._buttons = {
             "approve": self._button("approve", "Approve", verdict="YES"),
@@ -89,7 +90,7 @@ class PagesTab(Workspace):
 
     def _own_actions(self) -> list[Action]:
         return [
-            Action("library.add", "Add pages…", self._ask_for_pages, "Ctrl+N"),
+            Action("library.add", "Add pages…", self._ask_for_pages, "N"),
             Action("library.approve", "Approve", lambda: self._decide("approved"), "A", self._selected),
             Action("library.reject", "Reject, with a reason", self._ask_for_reason, "X", self._selected),
             Action(

@@ -10,6 +10,7 @@ from ...judge.repair.trajectory import OPERATORS, REMOVE_REGION, Mode
 from ...render.damage.engine import Pick
 from ..actions import Action
 from ..controls import button, column, label, row
+from .fields import named
 from .pair import MarkedPicture
 
 _HINT = "Click an element on the correct page. Up takes its parent; Left and Right walk the page."
@@ -21,7 +22,7 @@ class Picker(QWidget):
     def __init__(self, picture: MarkedPicture) -> None:
         super().__init__()
         self._picture, self._words = picture, label(_HINT, "muted", wrap=True)
-        self.operator = QComboBox(accessibleName="Operator")
+        self.operator = named(QComboBox(), "Operator")
         self._apply = button("Apply", self._send, role="primary")
         choice = row(self.operator, self._apply)
         choice.setStretch(0, 1)

@@ -10,15 +10,13 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QLineEdit,
-    QSpinBox,
     QWidget,
 )
 
-from ...judge.repair.trajectory import MAX_TURNS, MODES, Recipe
+from ...judge.repair.trajectory import Recipe
 from ..controls import STRETCH, button, column, label, row
 from ..theme.tokens import GRID
-
-MODE_NAMES = ("Micro: small defects", "Macro: missing regions")
+from .fields import RecipeFields
 
 
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
@@ -29,12 +27,10 @@ def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) 
 
 
 def ask_for_recipe(parent: QWidget, then: Callable[[Recipe], object]) -> None:
-    mode, turns, seed = QComboBox(), QSpinBox(minimum=1, maximum=MAX_TURNS, value=5), QSpinBox(maximum=99_999)
-    mode.addItems(MODE_NAMES)
-    dialog = _form(
-        parent, "Damage every approved page", "Damage", {"Mode": mode, "Turns": turns, "Seed": seed}
-    )
-    dialog.accepted.connect(lambda: then(Recipe(MODES[mode.currentIndex()], turns.value(), seed.value())))
+    fields = RecipeFields()
+    rows = {"Mode": fields.mode, "Turns": fields.turns, "Seed": fields.seed}
+    dialog = _form(parent, "Damage every approved page", "Damage", rows)
+    dialog.accepted.connect(lambda: then(fields.recipe()))
 
 
 def ask_for_variant(

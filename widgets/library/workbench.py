@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from ...app.golden import drafting, tasks
 from ...app.golden.drafting import Draft
 from ...judge.progress import Progress
 from ...judge.repair.curation import GoldenPage
-from ...judge.repair.trajectory import MAX_TURNS, MODES, Recipe
 from ...render.damage.engine import Engine, Pick
 from ..actions import Action
 from ..controls import STRETCH, ElidedLabel, column, frame, icon_button, label, row
@@ -18,9 +17,9 @@ from ..desk import Desk
 from ..key_button import KeyButton, Look
 from ..messages import Banner
 from ..theme.tokens import GRID
+from .fields import RecipeFields
 from .picker import Picker
 from .steps import StepsView
-from .task_dialogs import MODE_NAMES
 
 
 class Workbench(QWidget):
@@ -38,10 +37,7 @@ class Workbench(QWidget):
         self._actions = {action.id.removeprefix("damage."): action for action in self._own_actions()}
         self._buttons: dict[str, KeyButton] = {}
         self._title, self.banner = ElidedLabel("", "strong"), Banner()
-        self.mode = QComboBox(accessibleName="Mode")
-        self.mode.addItems(MODE_NAMES)
-        self.turns = QSpinBox(accessibleName="Turns", minimum=1, maximum=MAX_TURNS, value=5)
-        self.seed = QSpinBox(accessibleName="Seed", maximum=99_999)
+        self.fields = RecipeFields()
         self.caption = QPlainTextEdit(placeholderText="Caption (optional)", tabChangesFocus=True)
         self.caption.setAccessibleName("Caption")
         self.caption.setFixedHeight(14 * GRID)
@@ -111,8 +107,8 @@ class Workbench(QWidget):
             icon_button("arrow-left", "Back to the gallery", self.left.emit),
             self._title,
             STRETCH,
-            self.mode,
-            *(label("Turns", "muted"), self.turns, label("Seed", "muted"), self.seed),
+            self.fields.mode,
+            *(label("Turns", "muted"), self.fields.turns, label("Seed", "muted"), self.fields.seed),
             self._button("generate", "Damage"),
             2 * GRID,
             self._button("save", "Save task", "primary"),
@@ -124,9 +120,7 @@ class Workbench(QWidget):
     def _generate(self) -> None:
         if (page := self._page) is None:
             return
-        recipe = tasks.recipe_for(
-            page, Recipe(MODES[self.mode.currentIndex()], self.turns.value(), self.seed.value())
-        )
+        recipe = tasks.recipe_for(page, self.fields.recipe())
 
         def work(progress: Progress) -> Draft:
             start = self._engine.begin(tasks.frozen_site(self._desk.store, page), recipe)
@@ -154,9 +148,10 @@ class Workbench(QWidget):
             self.picker.end()
         elif draft := self.draft:
             start, step = draft.trajectory.cut(self.steps.index), self.steps.step
+            mode = start.recipe.mode
             self._desk.bridge.wait_for(
                 lambda: self._engine.elements(start),
-                lambda elements: self.steps.step is step and self.picker.begin(elements, start.recipe.mode),
+                lambda elements: self.picker.begin(elements, mode) if self.steps.step is step else None,
                 self.banner.error,
                 owner=self,
             )
@@ -206,7 +201,7 @@ class Workbench(QWidget):
 
     def _show_draft(self) -> None:
         draft = self.draft
-        self.steps.show_trajectory(draft and draft.trajectory, "Press G to damage this page.")
+        self.steps.show_trajectory(draft.trajectory if draft else None, "Press G to damage this page.")
         self.banner.say(draft.shortfall, "warning") if draft and draft.shortfall else self.banner.hide()
 
     def _show_step(self) -> None:

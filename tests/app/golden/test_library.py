@@ -65,7 +65,7 @@ def test_a_page_that_scripts_build_is_frozen_as_it_looked(station):
             {"broken_images", "blocked", "overflow"},
         ),
         (
-            f"{NEWS}<script>document.querySelector('h1').attachShadow({{mode: 'closed'}}).append('Other')</script>",
+            f"{NEWS}<script>document.body.attachShadow({{mode: 'closed'}}).append('Other')</script>",
             {"differs"},
         ),
     ],

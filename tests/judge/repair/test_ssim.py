@@ -29,9 +29,9 @@ def test_the_extreme_levels_do_not_overflow(levels):
     assert np.abs(ssim_map(first, second) - reference(first, second)).max() < 1e-9
 
 
-@pytest.mark.parametrize("place", [(0, 0), (47, 127), (48, 128), (45, 125), (50, 130), (99, 259)])
+@pytest.mark.parametrize("place", [(0, 0), (63, 255), (64, 256), (61, 253), (66, 258), (99, 269)])
 def test_one_pixel_is_felt_across_the_edges_of_tiles(place):
-    first = np.full((100, 260, 3), 200, np.uint8)
+    first = np.full((100, 270, 3), 200, np.uint8)
     second = first.copy()
     second[place] = 0
     assert np.abs(ssim_map(first, second) - reference(first, second)).max() < 1e-9
