@@ -47,6 +47,11 @@ class Page:
     title: str
     sections: Callable[[Choices], list[Section]]
     needs_judge: bool = True
+    benchmarks: tuple[str, ...] = ()
+    """If there are any, the page is only for projects that have one of them."""
+
+    def suits(self, study: Study) -> bool:
+        return not self.benchmarks or any(name in study.protocols for name in self.benchmarks)
 
 
 def scores(chosen: Choices) -> list[Section]:
@@ -107,7 +112,7 @@ PAGES = (
     Page("comparison", "Which judge", which_judge),
     Page("corrected", "Corrected scores", corrected),
     Page("people", "People", people_and_boxes, needs_judge=False),
-    Page("repairs", "Repairs", repairs, needs_judge=False),
+    Page("repairs", "Repairs", repairs, needs_judge=False, benchmarks=("repair-micro", "repair-macro")),
 )
 
 

@@ -44,7 +44,7 @@ class AddDialog(QDialog):
         self._add = button("Freeze and add", self._ask, role="primary")
         self._add.setDefault(True)
         browse = (
-            button("Files…", lambda: self._browse(QFileDialog.FileMode.ExistingFiles), icon_name="file-html"),
+            button("Files…", lambda: self._browse(QFileDialog.FileMode.ExistingFiles), icon_name="file"),
             button("Folder…", lambda: self._browse(QFileDialog.FileMode.Directory), icon_name="folder-open"),
         )
         self.setLayout(

@@ -67,7 +67,7 @@ class ResultsWorkspace(Workspace):
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Results pages")
         for page in PAGES:
-            self.tabs.addTab(page.title)
+            self.tabs.setTabVisible(self.tabs.addTab(page.title), not page.benchmarks)
         self.tabs.currentChanged.connect(self._turn_page)
         self._export = button("Export", icon_name="export")
         self._export.setMenu(self.saving)
@@ -99,6 +99,7 @@ class ResultsWorkspace(Workspace):
                 key=str(index + 1),
             )
             for index, page in enumerate(PAGES)
+            if self.tabs.isTabVisible(index)
         ]
         close = Action(
             "results.close", "Close the items", self.cases.hide, key="Esc", when=self.cases.isVisible
@@ -125,6 +126,8 @@ class ResultsWorkspace(Workspace):
 
     def _show_study(self, loaded: tuple[Analyst, Study]) -> None:
         self._loaded, study = loaded, loaded[0].study
+        for index, page in enumerate(PAGES):
+            self.tabs.setTabVisible(index, page.suits(study))
         question, rater = default_choices(study)
         self.question.offer(list(study.sheets), question)
         self.rater.offer([PEOPLE, *study.raters()], rater or PEOPLE)
