@@ -15,6 +15,7 @@ from ..storage.queries import facts
 from ..storage.store import Store
 from .keypoints.demo import add_reference_task
 from .project import Project
+from .tester.example import add_multimodal_example
 
 SYNTHETIC = "A demo: the systems, judges and sample raters are made up, and their answers are synthetic."
 
@@ -49,6 +50,7 @@ def _build(scratch: Path) -> Path:
         project.import_(run / "attempts.jsonl")
         project.import_(run / "synthetic-labels.csv")
         add_reference_task(store, run)
+        add_multimodal_example(store)
         project_id = store.project_id()
         with store.write() as db:
             facts.revise(db, project_id, NOTICE, SYNTHETIC)

@@ -27,7 +27,7 @@ from ...storage.formats.webgen_bench import GRADER_UPSTREAM
 from ...storage.queries import facts, judgments, media, rulings
 from ...storage.rows import Db, get_many
 from ...storage.store import Store
-from ..results.document import Format, Note, Section, Shown, Table
+from ..results.document import Format, Note, Row, Section, Shown, Table
 from ..results.study import NO_SYSTEM, Study
 
 _TITLES = {name: name.capitalize() for name in (*DIMENSIONS, "average")} | {"aes": "Aesthetics"}
@@ -76,7 +76,7 @@ def sections(found: Mapping[str, Dimensions], rater: str | None) -> list[Section
     title, style = f"Multimodal pages, by {rater or 'people'}", Format(2)
     if not any(figure.n for own in found.values() for figure in own.figures.values()):
         return [Section(title, "Nobody has rated these pages yet.")]
-    scores = [
+    scores: list[Row] = [
         [_TITLES[name], *(Shown(own.figures[name], style) for own in found.values())] for name in _TITLES
     ]
     missing = [

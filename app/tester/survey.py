@@ -23,7 +23,7 @@ from ...judge.progress import Progress
 from ...judge.protocol import Protocol
 from ...judge.records import Attempt, Check, Item, Turn
 from ...render.client import CapturePool, CaptureRequest, Errand
-from ...storage.formats.mm_webgen import EVALUATIONS, PLAN, SPLIT
+from ...storage.formats.mm_webgen import EMBEDDED, EVALUATIONS, PLAN, SPLIT
 from ...storage.queries import counts, evidence, facts, media, protocols
 from ...storage.rows import Db, append, get, get_many
 from ...storage.store import Store
@@ -48,6 +48,8 @@ class Page:
     plan: Sequence[Medium]
     asked: dict[str, int]
     is_evaluated: bool
+    recorded: dict[str, bytes]
+    """By the stem of an asset's name, the picture of it that the benchmark took."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +110,11 @@ def load_page(db: Db, item: Item) -> Page:
         planned(original(PLAN)),
         asked_for(original(SPLIT)),
         any(name in sources for name in EVALUATIONS),
+        {
+            name.removesuffix(EMBEDDED): evidence.asset_bytes(db, asset_id)
+            for name, asset_id in sources.items()
+            if name.endswith(EMBEDDED)
+        },
     )
 
 
@@ -116,7 +123,7 @@ def find_media(store: Store, pool: CapturePool, page: Page) -> list[Finding]:
     shot = pool.submit(CaptureRequest(site, viewport, errand=_ERRAND)).result()
     if isinstance(shot, CaptureFailure):
         raise ProofdeskError(shot.reason)
-    viewer = Viewer(pool, site, Image.open(io.BytesIO(shot.picture.png())))
+    viewer = Viewer(pool, site, Image.open(io.BytesIO(shot.picture.png())), page.recorded)
     found = _distinct([Medium.from_json(each) for each in shot.answer or ()])
     findings = []
     for check in page.checks:
@@ -141,7 +148,11 @@ def keep_findings(store: Store, page: Page, findings: Sequence[Finding]) -> None
             picture = Asset.of(view.picture) if view.picture else None
             ids = Turn.id_for(page.attempt, check, position), page.attempt.id, check.id
             turn = Turn(
-                *ids, position, view.words, screenshot_id=picture and picture.id, details=view.details
+                *ids,
+                position,
+                view.words,
+                screenshot_id=picture.id if picture else None,
+                details=view.details,
             )
             records += filter(None, (picture, turn))
     with store.write() as db:

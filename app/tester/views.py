@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from PIL import Image
@@ -37,6 +37,8 @@ class Viewer:
     pool: CapturePool
     site: Site
     page: Image.Image
+    recorded: Mapping[str, bytes]
+    """The benchmark's own pictures, which were taken with a network."""
 
     def views(self, medium: Medium) -> list[View]:
         """None for what the page names and does not have."""
@@ -72,6 +74,8 @@ class Viewer:
         if not isinstance(shot, Shot):
             return [_view(words, None, shot.reason)]
         if blocked := shot.report.blocked:
+            if recorded := self.recorded.get(PurePosixPath(medium.source).stem):
+                return [View(f"{words}, as the benchmark recorded it", recorded)]
             words += f", drawn without {', '.join(blocked[:3])} (pages have no network)"
         return [View(words, shot.picture.png())]
 

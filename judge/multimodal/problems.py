@@ -28,7 +28,7 @@ def with_boxes(
     edited = [{key: value for key, value in problem.items() if key != "box"} for problem in problems]
     for box in boxes:
         bare = replace(box, label="", extra={key: value for key, value in box.extra.items() if key != _OWNER})
-        owner = box.extra.get(_OWNER)
+        owner = box.extra.get(_OWNER, -1)
         if owner in range(len(problems)) and "box" not in edited[owner]:
             edited[owner] |= {"severity": box.label, "box": bare.to_json()}
         elif waiting is not None and "box" not in edited[waiting]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Any
 
 from ...judge.multimodal.media import planned
@@ -13,15 +14,16 @@ from ...judge.records import Task
 from . import mm_webgen_rounds, mm_webgen_rows
 from .bundles import Bundle, Case, Options, Pending, Runs
 from .mm_webgen_rounds import PAGE
-from .pictures import PICTURE_SUFFIXES
+from .pictures import PICTURE_SUFFIXES, picture_size
 from .problems import Problem, UnreadableError
 from .sites import collect_site
 from .source import Entry, names_upwards
-from .text import as_object, as_text, first_keys, read_json, read_objects
+from .text import as_object, as_text, first_keys, peek, read_json, read_objects
 
 PLAN, SPLIT = "planner_output.json", "mm_split_result.json"
 EVALUATIONS = ("eval_result_final.jsonl", "eval_result.jsonl", "eval_result_0.jsonl")
 """The first that a folder has is read."""
+EMBEDDED = "_embedded.png"
 WINDOW_PX = (1280, 720)
 
 _LEAD_IN = "Planning the generation details for the following website:"
@@ -53,9 +55,7 @@ def read(entry: Entry, options: Options) -> Runs:
 
 
 def _is_briefs(entry: Entry) -> bool:
-    return (
-        not entry.is_dir and {"instruction", "input"} <= (keys := first_keys(entry)) and "output" not in keys
-    )
+    return {"instruction", "input"} <= first_keys(entry) and _LEAD_IN in peek(entry)
 
 
 def _cases(entry: Entry) -> list[Entry]:
@@ -95,6 +95,7 @@ def _bundle(folder: Entry, system: str, briefs: Mapping[str, str]) -> Bundle:
     evaluation = next(filter(None, map(folder.child, EVALUATIONS)), None)
     for file in filter(None, (folder.child(PLAN), folder.child(SPLIT), evaluation)):
         bundle.keep_original(case, file.name, file.read())
+    _keep_chart_pictures(bundle, case, folder, site)
     if evaluation:
         _read_evaluation(bundle, case, evaluation, plan)
     return bundle
@@ -113,6 +114,18 @@ def _site(folder: Entry, problems: list[Problem]) -> Site:
             except UnreadableError as error:
                 problems.append(error.problem)
     return Site(site.entry, files)
+
+
+def _keep_chart_pictures(bundle: Bundle, case: Case, folder: Entry, site: Site) -> None:
+    """A chart whose library is on a CDN is blank here, so the benchmark's picture of it may be needed."""
+    shots = folder.child("screenshots")
+    for chart in (PurePosixPath(path) for path in site.files if path.endswith(".html")):
+        try:
+            if shots and (picture := shots.child(chart.stem + EMBEDDED)):
+                picture_size(data := picture.read(), picture.path)
+                bundle.keep_original(case, chart.stem + EMBEDDED, data)
+        except UnreadableError as error:
+            bundle.problems.append(error.problem)
 
 
 def _read_rounds(bundle: Bundle, case: Case, folder: Entry, site: Site) -> None:

@@ -28,11 +28,11 @@ def _checkpoints(folder: Entry, finished: Site) -> Iterator[tuple[str, Site]]:
     """A checkpoint holds only the files that its phase may change. The rest are as they were at that time."""
     kept = folder.hidden_child(".reflection_checkpoints")
     rounds = [
-        (phase, int(number[1]), _files(each, finished.entry))
+        (phase, int(name[1]), _files(each, finished.entry))
         for phase in _PHASES
         if kept and (below := kept.child(phase))
         for each in below.folders()
-        if (number := _ROUND.fullmatch(each.name))
+        if (name := _ROUND.fullmatch(each.name))
     ]
     files = dict(finished.files)
     for _, number, saved in reversed(rounds):

@@ -29,8 +29,9 @@ class Frame:
 
 
 def first_turn(evidence: Evidence) -> int:
-    """An item about one turn opens on it; any other, at the start."""
-    return len(evidence.turns) - 1 if evidence.item.turn_id else 0
+    """An item about one turn opens on it, and one about a finished page on that; any other, at the start."""
+    is_finished = evidence.turns and evidence.turns[-1].details.get("finished")
+    return len(evidence.turns) - 1 if evidence.item.turn_id or is_finished else 0
 
 
 def place_of(box: Box, evidence: Evidence) -> tuple[int | None, Viewport | None]:

@@ -13,7 +13,7 @@ from ...app.review.queue import Queue
 from ...app.tester import summary
 from ...app.tester.runs import run_tester
 from ...app.tester.sites import STEPS, Order
-from ..controls import STRETCH, button, clear, column, frame, icon_button, label, row, scrolling
+from ..controls import STRETCH, Part, button, clear, column, frame, icon_button, label, row, scrolling
 from ..desk import Desk
 from ..judges.fields import titled
 from ..messages import Banner
@@ -38,7 +38,8 @@ class TesterPage(QWidget):
         self.tasks = QLineEdit(placeholderText="Such as WebGen-Bench's data/test.jsonl")
         self._system = QLineEdit(placeholderText="The folder's name")
         self._steps = QSpinBox(minimum=1, maximum=100, value=STEPS)
-        self._limit = QSpinBox(maximum=10**6, specialValueText="All")
+        self._limit = QSpinBox(maximum=10**6)
+        self._limit.setSpecialValueText("All")
         self._retry = QCheckBox("Go on with the tests at which the tester failed")
         self._run = button("Test the sites", self.run, icon_name="play", role="primary")
         self._bar, self._count = QProgressBar(textVisible=False), label(role="muted")
@@ -97,7 +98,7 @@ class TesterPage(QWidget):
         for place, share in enumerate((2, 1, 1)):
             numbers.setStretch(place, share)
         about = (label("Test a folder of sites", "strong"), label(_ABOUT, "muted", wrap=True))
-        controls = (*paths, numbers, self._retry, row(self._run, STRETCH), self._progress)
+        controls: tuple[Part, ...] = (*paths, numbers, self._retry, row(self._run, STRETCH), self._progress)
         return frame("card", column(*about, *controls, gap=12, margin=2 * GRID))
 
     def _pick_sites(self) -> None:

@@ -7,8 +7,12 @@ import pytest
 from PIL import Image
 
 from proofdesk import open_project
+from proofdesk.app import demo
 from proofdesk.judge.errors import ProofdeskError
 from proofdesk.judge.records import Item
+from proofdesk.storage.formats import mm_webgen
+from proofdesk.storage.formats.bundles import Options
+from proofdesk.storage.formats.source import open_entry
 from proofdesk.storage.queries import evidence
 from proofdesk.storage.rows import get_all
 from support.model_server import example, server  # noqa: F401
@@ -92,11 +96,19 @@ def test_a_judge_rates_all_six_dimensions_and_missing_assets_count(project, tmp_
     assert [len(asked.pictures) for asked in server.asked if "Rate this video" in asked.text] == [4]
 
 
-def test_the_published_briefs_become_the_tasks(project, tmp_path, shared_data):
-    from proofdesk.storage.formats import mm_webgen
-    from proofdesk.storage.formats.bundles import Options
-    from proofdesk.storage.formats.source import open_entry
+def test_a_chart_that_needs_a_network_is_shown_as_the_benchmark_recorded_it(project, tmp_path):
+    write_case(folder := tmp_path / "model" / "001")
+    (folder / "sales.html").write_text('<script src="https://cdn.invalid/echarts.js"></script>')
+    (folder / "screenshots").mkdir()
+    Image.new("RGB", (50, 30), "teal").save(folder / "screenshots" / "sales_embedded.png")
 
+    project.import_(folder)
+
+    (chart,) = (each for each in shown(project) if each.item.benchmark == "mm-webgen-chart")
+    assert picture(project, chart.turns[0]).size == (50, 30)
+
+
+def test_the_published_briefs_become_the_tasks(project, tmp_path, shared_data):
     briefs = shared_data / "mm-webgen-bench" / "evaluation_dataset.jsonl"
     lengths = {"001": 16117, "004": 11903, "007": 14007, "008": 18896, "011": 19581}
     lengths |= {"012": 16476, "013": 13268, "014": 17026, "015": 15913, "016": 19195}
@@ -108,3 +120,14 @@ def test_the_published_briefs_become_the_tasks(project, tmp_path, shared_data):
     assert {each.task_key: len(each.read().task.instruction) for each in runs.attempts} == lengths
     with pytest.raises(ProofdeskError, match="lists briefs"):
         project.import_(briefs)
+
+
+def test_the_demos_page_shows_the_two_readings_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(demo, "user_data_path", lambda *_, **__: tmp_path)
+    with open_project(demo.demo_project()) as opened:
+        meant, upstream = (
+            opened.scores(rater=rater)["systems"]["synthetic-large"]
+            for rater in ("grader", "grader-upstream")
+        )
+    assert (meant["layout"]["value"], upstream["layout"]["value"]) == (0.6, 0.75)
+    assert meant["average"]["value"] == pytest.approx(0.65)
