@@ -34,6 +34,8 @@ class Player:
         results: list[dict[str, Any]] = []
         for step in steps:
             try:
+                if step.fallback and not await self._ask("countShown", step.selector):
+                    step = step.model_copy(update={"selector": step.fallback})
                 results.append(await (self._assert(step) if step.is_assertion else self._take(step)))
             except PageError as error:
                 return [*results, {"problem": str(error)}]
@@ -50,13 +52,14 @@ class Player:
         if step.action == "read_clipboard":
             self._copied = await self._ask("clipboard")
             return {"seen": self._copied}
+        portable = await self._ask("portable", step.selector) if step.selector else None
         try:
             await self._act(step, target)
         except NavigatedError:
             await self._tab.until_loaded()
         rest_ms = _REACTION_MS if step.milliseconds is None else step.milliseconds
         await self._camera.steadily(lambda: self._camera.settle(rest_ms))
-        return {}
+        return {"portable": portable} if portable else {}
 
     async def _act(self, step: Step, target: dict[str, Any]) -> None:
         match step.action:

@@ -1,5 +1,6 @@
 """Saving a scenario for a test, and running it on every system's page."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -47,6 +48,17 @@ def save_scenario(store: Store, item_id: str, steps: Sequence[Step], viewport: V
 def play(pool: CapturePool, site: Site, steps: Sequence[Step], viewport: Viewport) -> Finding:
     request = CaptureRequest(site, viewport, full_page=False, scenario=[step.to_json() for step in steps])
     return _finding(steps, pool.submit(request).result())
+
+
+def made_portable(pool: CapturePool, site: Site, steps: Sequence[Step], viewport: Viewport) -> list[Step]:
+    """With targets named by role or words, as read on `site`. An id stays as the fallback; a path does not."""
+    results = (play(pool, site, steps, viewport).value or []) if steps else []
+    renamed = list(steps)
+    for index, (step, result) in enumerate(zip(steps, results, strict=False)):
+        if portable := result.get("portable"):
+            is_id = re.fullmatch(r"#\S+", step.selector or "")
+            renamed[index] = step.model_copy(update={"selector": portable, "fallback": is_id and is_id[0]})
+    return renamed
 
 
 def _finding(steps: Sequence[Step], shot: Shot | CaptureFailure) -> Finding:

@@ -170,7 +170,7 @@ def _unresolved_chart(found: Mapping[str, Standing]) -> list[Block]:
     bars = [
         Bar(
             kind.capitalize(),
-            Figure(len(some), n=len(some), reason="a count"),
+            Figure(len(some), n=len(some), reason="to grade"),
             Target.of(f"Unresolved {kind}", some[0].sheet, np.array(sorted(cell.place for cell in some))),
         )
         for kind, some in cells.items()

@@ -58,6 +58,8 @@ class Step(BaseModel):
 
     action: str
     selector: str | None = Field(default=None, min_length=1)
+    fallback: str | None = Field(default=None, min_length=1)
+    """A selector to use on a page where the first finds nothing."""
     value: str | None = None
     target: str | None = None
     checked: bool = True
@@ -143,7 +145,7 @@ def as_action(step: Mapping[str, Any]) -> Action:
 
 def in_words(step: Mapping[str, Any]) -> str:
     verb = str(step.get("action")).replace("_", " ").capitalize()
-    plain = {"selector": "{}", "value": "“{}”", "preset": "{}", "target": "to {}"}
+    plain = {"selector": "{}", "value": "“{}”", "preset": "{}", "target": "to {}", "fallback": "(else {})"}
     parts = [
         plain[name].format(value) if name in plain else f"{name} = {value}"
         for name, value in step.items()

@@ -140,6 +140,7 @@ def _checklist_view() -> QTreeWidget:
     view.setFrameShape(QFrame.Shape.NoFrame)
     view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     view.header().setStretchLastSection(False)
+    view.header().setMinimumSectionSize(GRID)
     view.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     view.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
     return view

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QListWidget, QWidget
 
+from ...app.capturing.stored import playable_site
 from ...app.replay.traces import Trace
 from ...app.review.sheet import Sheet
 from ...judge.errors import ProofdeskError
@@ -26,17 +27,24 @@ _ASSERTIONS = {
 def offer_scenario(desk: Desk, sheet: Sheet, parent: QWidget) -> None:
     """The trace on the desk, followed by the assertions saved before; without one, the saved scenario."""
 
-    def work() -> tuple[list[Step], Viewport | None]:
-        from ...app.keypoints.scenarios import saved_steps
+    def work(_: Progress) -> tuple[list[Step], Viewport]:
+        from ...app.keypoints.scenarios import made_portable, saved_steps
 
         trace = Trace.from_json(sheet.draft.details.get("trace", ()))
         with desk.store.read() as db:
             saved = saved_steps(db, sheet.evidence.item)
         kept = [step for step in saved if step.is_assertion or not trace.actions]
-        return [*steps_of_trace(trace.actions), *kept], trace.viewport
+        site, size = (
+            playable_site(desk.store, str(sheet.evidence.site_id)),
+            trace.viewport or sheet.evidence.viewport,
+        )
+        return [*made_portable(desk.captures, site, steps_of_trace(trace.actions), size), *kept], size
 
-    desk.bridge.read(
-        work, lambda found: ScenarioDialog(desk, sheet.item_id, *found, parent).open(), owner=parent
+    desk.bridge.start(
+        "Preparing the scenario",
+        work,
+        lambda found: ScenarioDialog(desk, sheet.item_id, *found, parent).open(),
+        owner=parent,
     )
 
 

@@ -61,7 +61,7 @@ class ReferencesTab(Workspace):
     def action_list(self) -> Sequence[Action]:
         board = self.editor.board
         return (
-            Action("references.new", "New reference task", self._new, "Ctrl+N", lambda: not self._is_changed),
+            Action("references.new", "New reference task", self._new, "N", lambda: not self._is_changed),
             Action("references.save", "Save the task", self._save, "Ctrl+S", self.editor.isVisible),
             Action("references.paste", "Paste a reference", board.paste, "Ctrl+V", board.isVisible),
             Action(

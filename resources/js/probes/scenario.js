@@ -19,6 +19,22 @@ probe.describe = (selector) => {
   return { rect: rectOf(element), checked, isPicked, draggable: Boolean(element.closest("[draggable=true]")) };
 };
 
+const ROLES = ["button", "link", "textbox", "searchbox", "spinbutton", "checkbox", "radio", "slider", "combobox", "tab"];
+const MAX_NAME_CHARACTERS = 60;
+
+/** A selector by role or by words, which may find the same control on another system's page. */
+probe.portable = (selector) => {
+  const element = only(selector).closest(CONTROLS) ?? only(selector);
+  const said = [element.ariaLabel, element.labels?.[0]?.textContent, element.textContent, element.placeholder];
+  const names = said.map(squeeze).filter((name) => name && name.length <= MAX_NAME_CHARACTERS).map((name) => JSON.stringify(name));
+  const forms = (name) => [...ROLES.map((role) => `role=${role}[name=${name}]`), `text=${name}`];
+  const findsIt = (candidate) => {
+    const shown = probe.matches(candidate).filter(isShown);
+    return shown.length === 1 && element.contains(shown[0]);
+  };
+  return [...names.map((name) => `${name}i`), ...names].flatMap(forms).find(findsIt) ?? null;
+};
+
 probe.setValue = (selector, value) => announce(Object.assign(only(selector), { value }));
 
 probe.setRange = (selector, fraction) => {

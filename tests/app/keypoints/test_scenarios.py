@@ -1,7 +1,7 @@
 import pytest
 
 from proofdesk import ProofdeskError
-from proofdesk.app.keypoints.scenarios import play
+from proofdesk.app.keypoints.scenarios import made_portable, play
 from proofdesk.judge.keypoints.scenarios import parse_steps, steps_of_trace
 from proofdesk.judge.pages import Action
 from proofdesk.storage.queries import judgments
@@ -95,6 +95,18 @@ def test_a_selector_that_is_not_unique_is_a_fault_of_the_test(pool):
 def test_a_faulty_step_is_named(step, why):
     with pytest.raises(ProofdeskError, match=why):
         parse_steps([step])
+
+
+def test_recorded_targets_carry_over_to_a_page_with_other_ids_or_other_words(pool):
+    trace = [Action("type", "Tent", "#thing"), Action("click", None, "html > body > button:nth-of-type(1)")]
+    steps = made_portable(pool, page(PAGE), steps_of_trace(trace), SMALL)
+    assert [(step.selector, step.fallback) for step in steps] == [
+        ('role=textbox[name="Thing"i]', "#thing"),
+        ('role=button[name="Add"i]', None),
+    ]
+    other = PAGE.replace("=Thing>", "=Item><button>Clear</button>").replace(">Add<", ">Add to list<")
+    expected = {"action": "expect_text", "selector": "ul", "value": "Tent"}
+    assert run(pool, other, *(step.to_json() for step in steps), expected).status == "pass"
 
 
 def test_a_trace_becomes_a_scenario_that_grades_every_system(project, tmp_path):
