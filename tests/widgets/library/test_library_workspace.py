@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from proofdesk import open_project
+from proofdesk.app.results.pages import PAGES
 from support.repairs import NEWS, SHOP, source_of
 
 
@@ -87,6 +88,6 @@ def test_a_curator_shapes_a_task_and_scores_an_agent_on_it(open_window, tmp_path
     driver.click("Import", QApplication.activeModalWidget())
     assert "Turns added: 1" in tasks.banner.text()
     driver.click("See results")
-    driver.workspace.tabs.setCurrentIndex(driver.workspace.tabs.count() - 1)
+    driver.workspace.tabs.setCurrentIndex([page.name for page in PAGES].index("repairs"))
     driver.settle()
     assert "The highest gain is that of mine (chained): 100.0" in driver.text()
