@@ -70,7 +70,7 @@ class PenaltiesRow(QuestionRow):
         self._problems: list[dict[str, Any]] = []
         self._list = column(gap=GRID // 2)
         self.heading.addWidget(
-            button("Draw", self.draw_requested.emit, icon_name="bounding-box", role="quiet")
+            icon_button("bounding-box", "Draw problems as boxes", self.draw_requested.emit)
         )
         self.heading.addWidget(button("Add", self._add, icon_name="plus", role="quiet"))
         self.setLayout(column(self.heading, self._list, gap=GRID // 2))
