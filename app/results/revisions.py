@@ -1,6 +1,7 @@
 """From every revision of the answers to the current ones, for all items at once."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Revisions:
         if not trials or (status := status[_at(ratings.status, first := trials[0])]).codes.max() == MISSING:
             return None
         latest_blind = first if blind.all() else self._latest(rows[blind & (trial == trial.min())])
-        values = [*ratings.value.distinct, None]
+        values: list[Any] = [*ratings.value.distinct, None]
         codes = np.array([self._label_codes.get(value, MISSING) for value in values])
         amounts = np.array([value if isinstance(value, int | float) else 0 for value in values], float)
         said = _at(ratings.value, first)

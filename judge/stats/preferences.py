@@ -61,11 +61,11 @@ def _fit(first: Ints, second: Ints, won: Floats, clusters: Ints, size: int) -> l
         wins = wins + one_tie_each
         warnings.append("some systems never won or never lost, so one tie was added to each compared pair")
     drawn = log_strengths(resamples.drawn + one_tie_each / size, tolerance=1e-4)
-    # Each end of an interval leans its way by half a vote, spread over the system's opponents.
-    half_win = np.eye(size)[:, :, None] * one_tie_each / np.count_nonzero(one_tie_each, axis=1)[:, None]
+    # Each end of an interval leans its way by one vote, spread over the system's opponents.
+    one_win = 2 * np.eye(size)[:, :, None] * one_tie_each / np.count_nonzero(one_tie_each, axis=1)[:, None]
     values = log_strengths(wins)
     down, up = (
-        log_strengths(wins + extra).diagonal() - values for extra in (half_win.swapaxes(1, 2), half_win)
+        log_strengths(wins + extra).diagonal() - values for extra in (one_win.swapaxes(1, 2), one_win)
     )
     ends = zip(values.tolist(), (drawn + down).T, (drawn + up).T, strict=True)
     return [from_draws(*each, groups, (-math.inf, math.inf)).warning(*warnings) for each in ends]

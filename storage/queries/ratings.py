@@ -132,7 +132,7 @@ def remarks(db: Db, rater_id: str, question_ids: Sequence[str], item_ids: Iterab
     return {row.item_id: Remark(row.reason, row.details) for row in found}
 
 
-def _joined(*columns: ColumnElement[Any]) -> Select[Any]:
+def _joined(*columns: ColumnElement[Any]) -> "Select[*tuple[Any, ...]]":
     return select(*(func.aggregate_strings(column, _BREAK) for column in columns))
 
 
