@@ -40,6 +40,8 @@ class Studio(QObject):
         if not self._fonts:
             return CaptureFailure("This computer has no fonts. Install some, such as fonts-liberation.")
         host, acts = _host_of(request.site), bool(request.actions or request.scenario)
+        if request.errand and request.errand.any_host:
+            host = f"n{len(self._hosts)}{host}"
         # A tab remembers storage by host, and a history, mouse and focus that actions would meet.
         if host in self._hosts or len(self._hosts) >= _PAGES_PER_TAB or (acts and self._hosts):
             self._replace_tab()

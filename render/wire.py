@@ -23,6 +23,8 @@ class Errand:
     scripts: tuple[str, ...]
     function: str
     arguments: tuple[Any, ...] = ()
+    any_host: bool = False
+    """Whether the page's address may differ from its usual one, which saves a new renderer on each load."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,7 +52,7 @@ class InspectedPage:
 
     def _load(self, viewport: Viewport, function: str, *arguments: Any) -> Future[Shot | CaptureFailure]:
         if (call := (viewport, function, *arguments)) not in self._loads:
-            errand = Errand(_SCRIPTS, function, arguments)
+            errand = Errand(_SCRIPTS, function, arguments, any_host=True)
             self._loads[call] = self._pool.submit(
                 CaptureRequest(self._site, viewport, full_page=False, errand=errand)
             )

@@ -51,7 +51,7 @@ def play(pool: CapturePool, site: Site, steps: Sequence[Step], viewport: Viewpor
 
 
 def made_portable(pool: CapturePool, site: Site, steps: Sequence[Step], viewport: Viewport) -> list[Step]:
-    """With targets named by role or words, as read on `site`. An id stays as the fallback; a path does not."""
+    """With targets named by their role or words on `site`. An id stays as the fallback; a path goes."""
     results = (play(pool, site, steps, viewport).value or []) if steps else []
     renamed = list(steps)
     for index, (step, result) in enumerate(zip(steps, results, strict=False)):

@@ -20,6 +20,7 @@ from ..desk import Desk
 from ..evidence.canvas import BoxCanvas
 from ..pictures import decode
 from ..theme.tokens import GRID
+from .naming import named
 
 _FILES = "Pictures and pages (*.png *.jpg *.jpeg *.webp *.gif *.bmp *.html *.htm)"
 _EMPTY = "Drop or paste a picture here. A page or a site's folder is captured."
@@ -39,8 +40,8 @@ class ReferenceBoard(QWidget):
         self._is_editable, self._showings = True, 0
         self.tabs, self.canvas = QTabBar(expanding=False, drawBase=False), BoxCanvas()
         self.tabs.setAccessibleName("References")
-        self._frame = QSpinBox(minimum=1, prefix="Frame ", accessibleName="Frame")
-        self.directives = {aspect: QComboBox(accessibleName=aspect.capitalize()) for aspect in ASPECTS}
+        self._frame = named(QSpinBox(minimum=1, prefix="Frame "), "Frame")
+        self.directives = {aspect: named(QComboBox(), aspect.capitalize()) for aspect in ASPECTS}
         form = QFormLayout()
         for aspect, box in self.directives.items():
             box.addItems(["", *DIRECTIVES])
@@ -108,7 +109,7 @@ class ReferenceBoard(QWidget):
     def _add_files(self, paths: Sequence[str]) -> None:
         self._then(lambda: [picture_of(Path(path), self._desk.captures) for path in paths], self._add)
 
-    def _then(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+    def _then(self, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
         """What arrives after another task has been opened is dropped."""
         showing = self._showings
         if self._is_editable:

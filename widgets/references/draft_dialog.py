@@ -13,6 +13,7 @@ from ..controls import STRETCH, button, column, label, row
 from ..desk import Desk
 from ..messages import Banner
 from ..theme.tokens import GRID
+from .naming import named
 
 _Draft = tuple[list[Row], list[Row]]
 
@@ -30,8 +31,9 @@ class DraftDialog(QDialog):
         self.finished.connect(self.deleteLater)
         self._desk, self._task, self._load = desk, task, load
         self._draft: _Draft = ([], [])
-        self._model, self.banner = QComboBox(accessibleName="Model", minimumContentsLength=18), Banner()
-        self.list = QListWidget(accessibleName="Proposals", wordWrap=True)
+        self._model, self.banner = named(QComboBox(minimumContentsLength=18), "Model"), Banner()
+        self.list = named(QListWidget(), "Proposals")
+        self.list.setWordWrap(True)
         self._ask = button("Ask", self._request, icon_name="robot")
         self._accept = button("Add the ticked ones", self._choose, role="primary")
         for part in (self._ask, self._accept):

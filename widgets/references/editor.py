@@ -15,6 +15,7 @@ from ..messages import Banner
 from ..theme.tokens import GRID
 from .board import ReferenceBoard
 from .draft_dialog import DraftDialog
+from .naming import named
 from .rows_table import RowsTable
 
 _KEYPOINT_COLUMNS = {
@@ -34,7 +35,7 @@ class TaskEditor(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._task = desk, ReferenceTask(key="task")
-        self.name = QLineEdit(accessibleName="Name")
+        self.name = named(QLineEdit(), "Name")
         self.instruction = QPlainTextEdit(
             placeholderText="What the agent is asked to build", tabChangesFocus=True
         )
@@ -52,8 +53,8 @@ class TaskEditor(QWidget):
         self.pages.addTab(self.board, "References")
         self.pages.addTab(self._page(self.keypoints, "Add a keypoint"), "Keypoints")
         self.pages.addTab(self._page(self.cases, "Add a case"), "Core cases")
-        named = row(label("Name", "muted"), self.name)
-        self.setLayout(column(self.banner, named, self.instruction, self.pages))
+        heading = row(label("Name", "muted"), self.name)
+        self.setLayout(column(self.banner, heading, self.instruction, self.pages))
         self.board.refused.connect(self.banner.error)
         for signal in (self.name.textEdited, self.instruction.textChanged):
             signal.connect(self.edited)

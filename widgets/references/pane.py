@@ -135,7 +135,9 @@ class ReferencePane(QFrame):
 
 
 def _checklist_view() -> QTreeWidget:
-    view = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+    view = QTreeWidget(columnCount=2)
+    view.setHeaderHidden(True)
+    view.setRootIsDecorated(False)
     view.setAccessibleName("Checklist")
     view.setFrameShape(QFrame.Shape.NoFrame)
     view.setFocusPolicy(Qt.FocusPolicy.NoFocus)

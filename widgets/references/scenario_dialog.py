@@ -16,6 +16,7 @@ from ..controls import STRETCH, button, column, label, row
 from ..desk import Desk
 from ..messages import Banner
 from ..theme.tokens import GRID
+from .naming import named
 
 _ASSERTIONS = {
     "Text": ("expect_text", "value", "The words to find"),
@@ -57,12 +58,12 @@ class ScenarioDialog(QDialog):
         self.setMinimumWidth(92 * GRID)
         self.finished.connect(self.deleteLater)
         self._desk, self._item_id, self._steps, self._viewport = desk, item_id, list(steps), viewport
-        self.list, self.banner = QListWidget(accessibleName="Steps"), Banner()
+        self.list, self.banner = named(QListWidget(), "Steps"), Banner()
         self.list.addItems([in_words(step.to_json()) for step in steps])
-        self.kind = QComboBox(accessibleName="What to assert")
+        self.kind = named(QComboBox(), "What to assert")
         self.kind.addItems(list(_ASSERTIONS))
-        self._value, self._absent = QLineEdit(accessibleName="Value"), QCheckBox("Must be absent")
-        self._selector = QLineEdit(accessibleName="Selector", placeholderText="Where: a selector")
+        self._value, self._absent = named(QLineEdit(), "Value"), QCheckBox("Must be absent")
+        self._selector = named(QLineEdit(placeholderText="Where: a selector"), "Selector")
         self._selector.setFixedWidth(19 * GRID)
         add = button("Add", self._add, icon_name="plus")
         add.setDefault(True)

@@ -21,6 +21,7 @@ from ..messages import EmptyState
 from ..theme.tokens import GRID
 from ..workspace import Workspace
 from .editor import TaskEditor
+from .naming import named
 
 
 class ReferencesTab(Workspace):
@@ -34,7 +35,7 @@ class ReferencesTab(Workspace):
         self._attempted: set[str] = set()
         self._open: str | None = None
         self._is_changed = False
-        self.list, self.editor = QListWidget(accessibleName="Reference tasks"), TaskEditor(desk)
+        self.list, self.editor = named(QListWidget(), "Reference tasks"), TaskEditor(desk)
         self.list.setFixedWidth(28 * GRID)
         self._status = label(role="small")
         self._saving = button("Discard", self._discard), button("Save", self._save, role="primary")

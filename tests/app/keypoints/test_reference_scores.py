@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from proofdesk import ProofdeskError
+from proofdesk import ProofdeskError, open_project
 from proofdesk.storage.queries import evidence, references
-from support.reference_sets import PAGE, QUESTION, write, write_evaluation, write_tasks
+from support.reference_sets import PAGE, QUESTION, picture, write, write_evaluation, write_tasks
 
 
 def evaluated(project, tmp_path, *, count=1, groups=True, **variant):
@@ -103,10 +103,24 @@ def test_pictures_that_come_later_complete_their_tasks(project, tmp_path):
 
 
 def test_an_exported_set_imports_as_the_same_tasks(project, tmp_path):
-    from proofdesk import open_project
-
     project.import_(write_tasks(tmp_path / "set", count=2))
     assert project.export_reference_tasks(tmp_path / "again") == {"tasks": 2}
     with open_project(tmp_path / "other.proofdesk", create=True) as other:
         other.import_(tmp_path / "again")
         assert definitions(other) == definitions(project)
+
+
+def test_a_dry_run_counts_what_an_import_adds(project, tmp_path):
+    paths = {"path": write_evaluation(tmp_path / "out"), "tasks": write_tasks(tmp_path / "set", count=2)}
+    planned = project.import_(**paths, dry_run=True)["added"]
+    assert not definitions(project)
+    assert planned == project.import_(**paths)["added"] == project.status()
+
+
+def test_a_graders_pack_holds_the_references(project, tmp_path):
+    evaluated(project, tmp_path)
+    project.assign(["a"], overlap=1)
+    project.pack("a", tmp_path / "a.proofdesk")
+    with open_project(tmp_path / "a.proofdesk") as pack, pack._store.read() as db:
+        (task,) = definitions(pack)
+        assert evidence.asset_bytes(db, task.references[1].frames[0]) == picture("orange")
