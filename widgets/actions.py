@@ -1,7 +1,7 @@
 """Actions are data. Keys, the key sheet and the action search all come from lists of them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -11,8 +11,7 @@ from .keystrokes import spellings
 _SYMBOLS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return": "Enter"}
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(NamedTuple):
     id: str
     title: str
     run: Callable[[], object]
@@ -28,7 +27,7 @@ class Action:
 
 
 def grouped(group: str, actions: Iterable[Action]) -> list[Action]:
-    return [action if action.group else replace(action, group=group) for action in actions]
+    return [action if action.group else action._replace(group=group) for action in actions]
 
 
 class Keymap:

@@ -1,5 +1,6 @@
 """Starts Qt and shows the window."""
 
+import gc
 import logging
 import os
 import signal
@@ -41,6 +42,7 @@ def run(launch: Launch) -> int:
             window.setWindowState(Qt.WindowState.WindowMaximized)
     window.show()
     window.activateWindow()
+    gc.freeze()  # what has been loaded so far stays, so no collection need pause the window to walk it
     return application.exec()
 
 

@@ -8,7 +8,7 @@ from ...judge.judgments import Judgment, Rater, Selection
 from ...storage.queries import facts, judgments, leases, workspace
 from ...storage.rows import Db, append
 from .draft import Draft, needed
-from .sheet import Sheet, load_sheet
+from .sheet import Sheet, saved_draft
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def restore(db: Db, rater: Rater, item_id: str, state: State) -> None:
 
 def keep_draft(db: Db, rater: Rater, item_id: str, draft: Draft) -> None:
     """A draft that equals the stored answers is no draft, and is removed."""
-    differs = draft != load_sheet(db, rater, item_id).saved
+    differs = draft != saved_draft(db, rater, item_id)
     workspace.set_draft(db, rater.id, item_id, asdict(draft) if differs else None)
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from ...judge.evidence import Evidence
 from ...judge.facts import FLAG, REVEALED
-from ...judge.judgments import Cell, Rater
+from ...judge.judgments import Cell, Judgment, Rater
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
-from ...judge.records import Level
+from ...judge.records import Item, Level
 from ...storage.queries import evidence, facts, judgments, protocols, workspace
-from ...storage.rows import Db
+from ...storage.rows import Db, get
 from .draft import Draft, needed
 
 
@@ -35,8 +35,7 @@ def load_sheet(db: Db, rater: Rater, item_id: str, *, only: str | None = None) -
     shown = evidence.of_item(db, item_id)
     protocol = protocols.in_force(db)[shown.item.benchmark]
     every = protocol.asks(shown.item.level)
-    current = judgments.current(db, [item_id], rater_id=rater.id)
-    given = [(q, mine) for q in every if (mine := current.get(Cell(item_id, q.id, rater.id)))]
+    given = _given(db, rater, item_id, every)
     saved = Draft.of_judgments(given)
     kept = workspace.draft(db, rater.id, item_id)
     questions = asked(protocol, shown.item.level, only)
@@ -51,6 +50,18 @@ def load_sheet(db: Db, rater: Rater, item_id: str, *, only: str | None = None) -
         flagged=bool(facts.value(db, item_id, FLAG, owner=rater.id)),
         revealed=bool(facts.value(db, item_id, REVEALED, owner=rater.id)),
     )
+
+
+def saved_draft(db: Db, rater: Rater, item_id: str) -> Draft:
+    """`Sheet.saved`, without reading the evidence."""
+    item = get(db, Item, item_id)
+    every = protocols.in_force(db)[item.benchmark].asks(item.level) if item else []
+    return Draft.of_judgments(_given(db, rater, item_id, every))
+
+
+def _given(db: Db, rater: Rater, item_id: str, questions: list[Question]) -> list[tuple[Question, Judgment]]:
+    current = judgments.current(db, [item_id], rater_id=rater.id)
+    return [(q, mine) for q in questions if (mine := current.get(Cell(item_id, q.id, rater.id)))]
 
 
 def asked(protocol: Protocol, level: Level, only: str | None) -> tuple[Question, ...]:

@@ -1,8 +1,12 @@
-"""One icon set: Phosphor, through QtAwesome. An icon takes the theme's colour each time it is painted."""
+"""One icon set: QtAwesome's copy of Phosphor. An icon takes the theme's colour each time it is painted."""
 
-import qtawesome
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap
 
 from ...resources import resource_path
 from .tokens import colours
@@ -25,6 +29,17 @@ def application_icon() -> QIcon:
     return QIcon(str(resource_path("icons", "proofdesk.svg")))
 
 
+@cache
+def _phosphor() -> tuple[str, dict[str, str]]:
+    """The font's family and its code points by name. Importing QtAwesome would add 0.25 s to start-up."""
+    spec = find_spec("qtawesome")
+    assert spec and spec.origin
+    fonts = Path(spec.origin).with_name("fonts")
+    loaded = QFontDatabase.addApplicationFont(str(next(fonts.glob("phosphor*.ttf"))))
+    glyphs = json.loads(next(fonts.glob("phosphor*.json")).read_bytes())
+    return QFontDatabase.applicationFontFamilies(loaded)[0], glyphs
+
+
 class _ThemedIcon(QIconEngine):
     def __init__(self, name: str, colour: str, checked: str) -> None:
         super().__init__()
@@ -38,7 +53,16 @@ class _ThemedIcon(QIconEngine):
         token = (
             "border_strong" if mode == QIcon.Mode.Disabled else checked if state == QIcon.State.On else colour
         )
-        qtawesome.icon(f"ph.{name}", color=getattr(colours(), token)).paint(painter, rect)
+        family, glyphs = _phosphor()
+        font = QFont(family)
+        font.setPixelSize(max(1, round(0.9 * min(rect.width(), rect.height()))))
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        painter.save()
+        painter.setFont(font)
+        painter.setPen(QColor(getattr(colours(), token)))
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, chr(int(glyphs[name], 16)))
+        painter.restore()
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         if size.isEmpty():  # the style asks for this for a button that has a menu
