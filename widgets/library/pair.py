@@ -82,11 +82,21 @@ class PicturePair(QWidget):
             for index, defect in defects
             for box in defect.damaged_boxes or defect.boxes
         ]
+        height = max(picture.height() for picture in pictures)
         for view, picture in zip((self.left, self.right), pictures, strict=True):
-            view.show_picture(picture, keep_place=step is not None)
+            view.show_picture(_lengthened(picture, height), keep_place=step is not None)
         if step:
             self.left.bring_into_view(step.defects[0].boxes[0])
 
     def show_message(self, text: str) -> None:
         self.left.show_message(text)
         self.right.show_message("")
+
+
+def _lengthened(picture: QImage, height: int) -> QImage:
+    """With clear rows below, so that pages of unequal height get one zoom and line up at the top."""
+    if picture.height() == height:
+        return picture
+    return picture.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied).copy(
+        0, 0, picture.width(), height
+    )
