@@ -1,0 +1,94 @@
+"""Dropping the training instructions that are too like a test instruction."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...judge.errors import ProofdeskError
+from ...judge.progress import Progress, no_progress
+from ...judge.stats.figure import Floats
+from ...judge.training.meaning import Meaning
+from ...judge.training.overlap import Overlap
+from .lines import Row, read_rows, write_lines
+
+NEAREST = 3
+_CHUNK = 256
+Measure = Callable[[Sequence[str]], Floats]
+
+
+def decontaminate(
+    train: str | Path,
+    *,
+    against: str | Path,
+    out: str | Path,
+    embeddings: bool = True,
+    jaccard: float = 0.6,
+    cosine: float = 0.55,
+    model_folder: str | Path | None = None,
+    progress: Progress = no_progress,
+) -> dict[str, Any]:
+    """Copy to `out`, unchanged, the rows of `train` whose similarity to no test row is above a limit.
+
+    Returns the counts `kept` and `dropped`; `drops`, each with the test row that it matched; and `nearest`,
+    the three kept rows most like each test row.
+    """
+    rows, tests = read_rows(Path(train)), read_rows(Path(against))
+    if not tests:
+        raise ProofdeskError(f"{against} holds no instructions to compare with.")
+    if Path(out).exists() and any(Path(out).samefile(each) for each in (train, against)):
+        raise ProofdeskError(f"{out} is one of the inputs. Choose another file to write.")
+    texts = [test.instruction for test in tests]
+    measures: dict[str, Measure] = {"jaccard": Overlap(texts)}
+    if embeddings:
+        measures["cosine"] = Meaning(texts, Path(model_folder) if model_folder else None)
+    sieve = _Sieve(tests, measures, {"jaccard": jaccard, "cosine": cosine})
+    for start in range(0, len(rows), _CHUNK):
+        progress(start, len(rows))
+        sieve.sift(rows[start : start + _CHUNK])
+    kept = write_lines(Path(out), (row.source for row in sieve.kept))
+    return {"kept": kept, "dropped": len(sieve.drops), "drops": sieve.drops, "nearest": sieve.nearest()}
+
+
+class _Sieve:
+    def __init__(
+        self, tests: list[Row], measures: Mapping[str, Measure], limits: Mapping[str, float]
+    ) -> None:
+        self._tests, self._measures = tests, measures
+        self._limits = np.array([limits[name] for name in measures])[:, None, None]
+        self.kept: list[Row] = []
+        self.drops: list[dict[str, Any]] = []
+        # For each test row, its nearest kept rows so far: a layer for each measure, then one of their places.
+        self._best = np.zeros((len(measures) + 1, 0, len(tests)))
+
+    def sift(self, rows: Sequence[Row]) -> None:
+        texts = [row.instruction for row in rows]
+        scores = np.stack([measure(texts) for measure in self._measures.values()])
+        excess = (scores - self._limits).max(axis=0)
+        keeps = excess.max(axis=1) <= 0
+        for place in np.flatnonzero(~keeps):
+            test = int(excess[place].argmax())
+            self.drops.append(
+                self._match(rows[place], scores[:, place, test]) | {"test_line": self._tests[test].line}
+            )
+        scores = scores[:, keeps]
+        places = np.broadcast_to(len(self.kept) + np.arange(scores.shape[1])[:, None], (1, *scores.shape[1:]))
+        self.kept += [row for row, keep in zip(rows, keeps, strict=True) if keep]
+        pool = np.concatenate([self._best, np.concatenate([scores, places])], axis=1)
+        order = np.argsort(-pool[-2], axis=0, kind="stable")[:NEAREST]
+        self._best = np.take_along_axis(pool, order[None], axis=1)
+
+    def nearest(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "line": test.line,
+                "instruction": test.instruction,
+                "matches": [self._match(self.kept[int(found[-1])], found[:-1]) for found in best],
+            }
+            for test, best in zip(self._tests, self._best.T, strict=True)
+        ]
+
+    def _match(self, row: Row, scores: Floats) -> dict[str, Any]:
+        measured = {name: round(float(score), 4) for name, score in zip(self._measures, scores, strict=True)}
+        return {"line": row.line, "instruction": row.instruction, **measured}

@@ -1,0 +1,83 @@
+"""What people, or one rater, made of each attempt."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+
+from ...judge.errors import ProofdeskError
+from ...judge.questions import LEFT, RIGHT
+from ...judge.records import Item
+from ...judge.stats.figure import MISSING, Ints
+from ...storage.rows import get_all
+from ...storage.store import Store
+from ..results.loading import load_study
+from ..results.study import Sheet, unknown
+
+
+class Grades:
+    """Without a `rater`, the human reference."""
+
+    def __init__(self, store: Store, rater: str | None) -> None:
+        self._study, self._rater = load_study(store), rater
+        if rater is not None and rater not in self._study.raters():
+            raise ProofdeskError(unknown("rater with answers named", rater, self._study.raters()))
+        with store.read() as db:
+            self._items = {item.id: item for item in get_all(db, Item)}
+
+    def scores(self, question: str) -> dict[str, float]:
+        """The mean over each attempt's items. One not run counts lowest; one still open, no score."""
+        sheet = self._scorable(question)
+        found: dict[str | None, list[float]] = defaultdict(list)
+        incomplete: set[str | None] = set()
+        not_run = sheet.items.not_run.codes != MISSING
+        for item_id, code, absent in zip(sheet.items.ids, self._codes(sheet), not_run, strict=True):
+            attempt_id = self._items[item_id].attempt_id
+            if code >= 0 or absent:
+                found[attempt_id].append(float(sheet.values[code]) if code >= 0 else sheet.bounds[0])
+            else:
+                incomplete.add(attempt_id)
+        return {
+            each: round(fmean(values), 9) for each, values in found.items() if each and each not in incomplete
+        }
+
+    def worth(self, question: str, given: str | float) -> float:
+        """A number, or one of the question's labels, on the scale of `scores`."""
+        sheet = self._scorable(question)
+        labels = [label.casefold() for label in sheet.labels]
+        if isinstance(given, str) and given.casefold() in labels:
+            return float(sheet.values[labels.index(given.casefold())])
+        try:
+            return float(given)
+        except ValueError:
+            raise ProofdeskError(
+                f"For “{question}”, give a number or one of {', '.join(sheet.labels)}."
+            ) from None
+
+    def votes(self, question: str | None) -> Iterator[tuple[str, str] | None]:
+        """The winner and the loser of each pair; None for a tie, or a pair without a verdict."""
+        sheets = [
+            each for each in self._study.only(question).sheets.values() if each.question.type == "preference"
+        ]
+        if len(sheets) != 1:
+            raise ProofdeskError(
+                f"Choose a question with --question: {', '.join(each.name for each in sheets)}."
+                if sheets
+                else "There are no pairwise votes. To pair attempts by score, give a question and a gap."
+            )
+        for item_id, code in zip(sheets[0].items.ids, self._codes(sheets[0]), strict=True):
+            item, said = self._items[item_id], sheets[0].labels[code] if code >= 0 else None
+            left, right = str(item.attempt_id), str(item.rival_id)
+            yield (left, right) if said == LEFT else (right, left) if said == RIGHT else None
+
+    def _scorable(self, question: str) -> Sheet:
+        sheet = self._study.only(question).sheets[question]
+        if not sheet.scorable or sheet.question.type == "preference":
+            raise ProofdeskError(f"The answers to “{question}” have no order, so they give no score.")
+        return sheet
+
+    def _codes(self, sheet: Sheet) -> Ints:
+        if self._rater is None:
+            return sheet.reference
+        if (answers := {**sheet.judges, **sheet.people}.get(self._rater)) is None:
+            raise ProofdeskError(f"{self._rater} has not answered “{sheet.name}”.")
+        return answers.codes

@@ -1,0 +1,1 @@
+"""What the agents under test are told, and how their replies are read."""
