@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .app.golden.reward import Repair, RepairScorer
     from .app.project import Project, open_project
+    from .app.training.decontamination import decontaminate
     from .judge.errors import ProofdeskError
 
-__all__ = ["Project", "ProofdeskError", "Repair", "RepairScorer", "open_project"]
+__all__ = ["Project", "ProofdeskError", "Repair", "RepairScorer", "decontaminate", "open_project"]
 
 _HOMES = {
     "Project": ".app.project",
     "ProofdeskError": ".judge.errors",
     "Repair": ".app.golden.reward",
     "RepairScorer": ".app.golden.reward",
+    "decontaminate": ".app.training.decontamination",
     "open_project": ".app.project",
 }
 

@@ -24,6 +24,13 @@ class Grades:
         with store.read() as db:
             self._items = {item.id: item for item in get_all(db, Item)}
 
+    def choices(self) -> tuple[list[str], list[str]]:
+        """The raters who have answered, and the questions that give a score."""
+        sheets = self._study.sheets.values()
+        return self._study.raters(), [
+            s.name for s in sheets if s.scorable and s.question.type != "preference"
+        ]
+
     def scores(self, question: str) -> dict[str, float]:
         """The mean over each attempt's items. One not run counts lowest; one still open, no score."""
         sheet = self._scorable(question)
