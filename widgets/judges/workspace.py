@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QTabBar, QWidget
 from ...app.judging import overview
 from ...app.judging.overview import Standing
 from ..actions import Action
+from ..agents.page import AgentsPage
 from ..bridge import Latest
 from ..controls import STRETCH, ElidedLabel, button, column, frame, label, row
 from ..desk import Desk
@@ -36,6 +37,8 @@ class JudgesWorkspace(Workspace):
         self.run_page, self._settings = RunPage(desk, self._runner), SettingsPage(desk, self._runner.keys)
         self._prompts, self._versions = PromptsPage(desk), VersionsPage(desk)
         self.tester = TesterPage(desk, self._runner.keys)
+        self.agents = AgentsPage(desk, self._runner.keys, lambda: self._halves.setCurrentIndex(0))
+        self._halves = QStackedWidget()
         self._empty = EmptyState(
             "robot",
             "No model judge to run yet",
@@ -67,7 +70,7 @@ class JudgesWorkspace(Workspace):
         page, running = self.run_page, self._runner.running
 
         def on_run_page() -> bool:
-            return self._pages.currentWidget() is page
+            return page.isVisible()
 
         def is_running() -> bool:
             return self._chosen in running
@@ -82,7 +85,15 @@ class JudgesWorkspace(Workspace):
                 "Test the sites",
                 self.tester.run,
                 "Ctrl+Return",
-                lambda: self._pages.currentWidget() is self.tester and self.tester.can_run(),
+                lambda: self.tester.isVisible() and self.tester.can_run(),
+            ),
+            Action("agent.open", "Agents under test and training data", self._show_agents, "Ctrl+G"),
+            Action(
+                "agent.run",
+                "Run the agent",
+                self.agents.run,
+                "Ctrl+Shift+R",
+                lambda: self.agents.isVisible() and self.agents.can_run(),
             ),
             Action("judge.try", "Try the request shown", page.try_one, "Ctrl+T", on_run_page),
             Action(
@@ -103,6 +114,8 @@ class JudgesWorkspace(Workspace):
 
     def refresh(self) -> None:
         self._latest.read(partial(overview.standings, self.desk.store), self._present)
+        if self._halves.currentWidget() is self.agents:
+            self.agents.refresh()
 
     def unsaved(self) -> str | None:
         return (
@@ -112,13 +125,26 @@ class JudgesWorkspace(Workspace):
     def shutdown(self) -> None:
         self._runner.cancel(*self._runner.running)
         self.tester.cancel()
+        self.agents.cancel()
 
     def _lay_out(self) -> None:
         add = button("New judge", self._add, icon_name="plus")
+        agents = button("Agents under test", self._show_agents, icon_name="code")
         heading = row(
-            label("Judges", "title"), 2 * GRID, self._tabs, STRETCH, self._model, add, margin=(2 * GRID, GRID)
+            label("Judges", "title"),
+            2 * GRID,
+            self._tabs,
+            STRETCH,
+            self._model,
+            agents,
+            add,
+            margin=(2 * GRID, GRID),
         )
-        self.setLayout(column(frame("top-bar", heading), row(self._side, self._pages, gap=0), gap=0))
+        judges = QWidget()
+        judges.setLayout(column(frame("top-bar", heading), row(self._side, self._pages, gap=0), gap=0))
+        for half in (judges, self.agents):
+            self._halves.addWidget(half)
+        self.setLayout(column(self._halves))
         self._side.hide()
         self._tabs.hide()
 
@@ -154,7 +180,12 @@ class JudgesWorkspace(Workspace):
         self._tabs.show()
         self._pages.setCurrentIndex(self._tabs.currentIndex())
 
+    def _show_agents(self) -> None:
+        self._halves.setCurrentWidget(self.agents)
+        self.agents.refresh()
+
     def _add(self) -> None:
+        self._halves.setCurrentIndex(0)
         self._adding = True
         self._list.clearSelection()
         self._tabs.hide()

@@ -1,0 +1,122 @@
+"""The media of one hierarchical attempt: commissioned, made and reviewed, all slots at once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ...judge.agents.briefs import Brief, Draft, Exhibit, prompt
+from ...judge.agents.plans import Plan, Slot, chart_fault
+from ...judge.agents.recipe import MEDIA
+from ...judge.agents.replies import ENTRY, commentary, is_done
+from ...judge.assets import Asset
+from ...judge.ids import content_id
+from ...judge.pages import Site
+from ...storage.queries import evidence, facts
+from ...storage.rows import append
+from ..judging.control import Control, StoppedError
+from ..judging.workers import run_each
+from .authors import ModelAuthor
+from .media import Maker, MissingError
+from .track import Eyes, Track
+
+T = TypeVar("T")
+_AT_ONCE = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """What is in a slot: `data`, or the `failure` that left it empty."""
+
+    slot: Slot
+    prompt: str
+    data: bytes | None = None
+    failure: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Workshop:
+    track: Track
+    author: ModelAuthor
+    eyes: Eyes
+    makers: Mapping[str, Maker]
+
+    def make(self, slot: Slot, plan: Plan | None) -> Piece:
+        """From a local plan; or, where the page has no plan, from the slot's own description."""
+        piece = Piece(slot, slot.subject)
+        if plan:
+            context = {"section": plan.section_of(slot), "role": slot.role, "style": plan.style}
+            asked = prompt("local-plan", kind=slot.kind, subject=slot.subject, **context)
+            call = self.author.say(asked, self.track.purpose("plan", slot.path))
+            if call.outcome != "ok":
+                return replace(piece, failure=call.why)
+            piece = Piece(slot, _plain(call.text))
+        if slot.kind != "chart":
+            return self._generated(piece, 0)
+        brief = Brief(prompt("chart", prompt=piece.prompt))
+        return _chart(piece, self.author.write(brief, self.track.purpose("chart", slot.path)))
+
+    def review(self, piece: Piece, number: int) -> tuple[Piece, str]:
+        """The same piece if it will do, else a new try; and the reviewer's words."""
+        assert piece.data
+        purpose = self.track.purpose("asset", piece.slot.path, number)
+        if piece.slot.kind == "chart":
+            chart = Site(ENTRY, {ENTRY: piece.data})
+            look = self.eyes.look(chart)
+            asked = (
+                f"{prompt('reflect-chart', prompt=piece.prompt)}\n\nThe browser reported:\n{look.problems}"
+            )
+            draft = self.author.write(Brief(asked, look.exhibits, chart, may_finish=True), purpose)
+            return _chart(piece, draft), draft.reasoning
+        exhibit = Exhibit("The image", Asset.of(piece.data))
+        call = self.author.say(prompt("reflect-image", prompt=piece.prompt), purpose, exhibits=[exhibit])
+        if call.outcome != "ok":
+            return Piece(piece.slot, piece.prompt, failure=call.why), ""
+        again = piece if is_done(call.text) else self._generated(Piece(piece.slot, _plain(call.text)), number)
+        return again, commentary(call.text)
+
+    def _generated(self, piece: Piece, number: int) -> Piece:
+        """Stored as soon as it is made, because it is paid for."""
+        store, subject = self.track.store, content_id("media", self.track.attempt.id, piece.slot.path, number)
+        with store.read() as db:
+            if stored := facts.value(db, subject, MEDIA):
+                data = evidence.asset_bytes(db, stored["asset"]) if "asset" in stored else None
+                return replace(piece, data=data, failure=stored.get("missing", ""))
+        self.author.control.wait()
+        try:
+            piece = replace(piece, data=self.makers[piece.slot.kind].make(piece.prompt))
+        except MissingError as error:
+            piece = replace(piece, failure=str(error))
+        assets = [Asset.of(piece.data)] if piece.data else []
+        with store.write() as db:
+            append(db, assets)
+            facts.revise(
+                db, subject, MEDIA, {"asset": assets[0].id} if assets else {"missing": piece.failure}
+            )
+        return piece
+
+
+def in_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Results in order. If one raises, the others still finish, so that what they paid for is stored."""
+
+    def work(place: int) -> tuple[int, T | Exception]:
+        try:
+            return place, jobs[place]()
+        except Exception as error:
+            return place, error
+
+    ended = dict(filter(None, run_each(range(len(jobs)), work, workers=_AT_ONCE, control=Control())))
+    results = [ended[place] for place in range(len(jobs))]
+    if errors := [each for each in results if isinstance(each, Exception)]:
+        raise next((each for each in errors if not isinstance(each, StoppedError)), errors[0])
+    return [each for each in results if not isinstance(each, Exception)]
+
+
+def _chart(piece: Piece, draft: Draft) -> Piece:
+    failure = chart_fault(draft.page) if draft.page else draft.failure
+    return Piece(
+        piece.slot, piece.prompt, draft.page.files[ENTRY] if draft.page and not failure else None, failure
+    )
+
+
+def _plain(reply: str) -> str:
+    return reply.encode(errors="replace").decode().strip()

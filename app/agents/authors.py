@@ -1,0 +1,64 @@
+"""Whoever writes the pages: the common shape, and a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ...judge.agents.briefs import Brief, Draft, Exhibit, page_chat, shown
+from ...judge.agents.replies import commentary, is_done, read_page
+from ...judge.models.calls import Call
+from ...judge.models.chat import Chat, Message
+from ...judge.models.settings import JudgeSettings
+from ...judge.pages import Site
+from ..judging.caller import Caller, Purpose, was_replied_to
+from ..judging.control import Control, StoppedError
+
+_REJECTED = (400, 413, 422)
+"""The request itself is at fault, as when a page outgrows the context: sending it again cannot help."""
+
+
+class UnansweredError(Exception):
+    """The server gave no reply. That is no fault of the agent's, so its attempt stays open."""
+
+
+class Author(Protocol):
+    def write(self, brief: Brief, purpose: Purpose) -> Draft: ...
+
+
+@dataclass(frozen=True, slots=True)
+class ModelAuthor:
+    caller: Caller
+    settings: JudgeSettings
+    control: Control
+
+    def write(self, brief: Brief, purpose: Purpose) -> Draft:
+        def read(reply: str) -> Site | None:
+            return brief.start if brief.may_finish and is_done(reply) else read_page(reply, brief.start)
+
+        call = self._ask(page_chat(brief, self.settings), purpose, read)
+        if call.outcome != "ok":
+            return Draft(None, commentary(call.text), call.why)
+        return Draft(read(call.text), commentary(call.text))
+
+    def say(
+        self,
+        text: str,
+        purpose: Purpose,
+        *,
+        system: str = "",
+        exhibits: Sequence[Exhibit] = (),
+        check: Callable[[str], object] = str,
+    ) -> Call:
+        """For a reply that is not a page."""
+        return self._ask(
+            Chat(system, (Message("user", (*shown(exhibits, self.settings), text)),)), purpose, check
+        )
+
+    def _ask(self, chat: Chat, purpose: Purpose, check: Callable[[str], object]) -> Call:
+        call = self.caller.ask(chat, purpose, check=check)
+        if not was_replied_to(call):
+            if self.control.cause == "fault":
+                raise StoppedError
+            if call.http_status not in _REJECTED:
+                raise UnansweredError(call.why)
+        return call

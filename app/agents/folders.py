@@ -1,0 +1,102 @@
+"""Sites on the disk, and hierarchical attempts in MM-WebAgent's folder layout."""
+
+import json
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...judge.agents.recipe import PLANNED
+from ...judge.errors import ProofdeskError
+from ...judge.facts import SITE
+from ...judge.records import Attempt, Task
+from ...storage.queries import evidence, facts
+from ...storage.rows import Db, get_many
+from ...storage.store import Store
+
+_LISTS = {"image": "image_generation", "video": "video_generation", "chart": "data_visualization"}
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """A project may come from anyone, so its paths are checked."""
+    for path, data in files.items():
+        if not (file := (folder / path).resolve()).is_relative_to(folder.resolve()):
+            raise ProofdeskError(f"A site has the file {path!r}, which lies outside it.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+
+
+def export_attempts(store: Store, out: Path) -> int:
+    """`out/SYSTEM/TASK/`, all or nothing. Returns how many attempts there are."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise ProofdeskError(f"{out} is in use. Export into a new or empty folder.")
+    with store.read() as db:
+        if not (plans := facts.values(db, PLANNED)):
+            raise ProofdeskError("This project has no finished attempt of the hierarchical agent to export.")
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=out) as scratch:
+                _write_cases(db, Path(scratch), plans)
+                for part in Path(scratch).iterdir():
+                    part.rename(out / part.name)
+        except OSError as error:
+            raise ProofdeskError(f"Cannot write {out}: {error.strerror}.") from error
+    return len(plans)
+
+
+def _write_cases(db: Db, root: Path, plans: Mapping[str, Any]) -> None:
+    attempts, names = get_many(db, Attempt, plans), facts.system_names(db)
+    tasks = get_many(db, Task, (attempt.task_id for attempt in attempts.values()))
+    for attempt in attempts.values():
+        task, plan = tasks[attempt.task_id], plans[attempt.id]
+        system = names[str(attempt.system_id)] + f" run {plan['repeat']}" * (plan["repeat"] > 1)
+        case = Path(_file_name(system), _file_name(task.key))
+        if (root / case).exists():
+            case = case.with_name(f"{case.name}-{attempt.id[:8]}")
+        files = {
+            name: json.dumps(data, indent=2).encode() for name, data in _records(task, plan, case).items()
+        }
+        if site_id := facts.value(db, attempt.id, SITE):
+            site = evidence.site(db, site_id)
+            files = {**site.files, **files, "main.html": site.files[site.entry]}
+            del files[site.entry]
+        write_files(root / case, files)
+
+
+def _records(task: Task, plan: Mapping[str, Any], case: Path) -> dict[str, Any]:
+    planner: dict[str, Any] = {
+        "user_prompt": task.instruction,
+        "code_generation": [{"prompt": plan["prompt"]}],
+    }
+    for kind, name in _LISTS.items():
+        planner[name] = [
+            {key: slot[key] for key in ("save_path", "prompt", "context")} | {"compiled_attributes": {}}
+            for slot in plan["slots"]
+            if slot["kind"] == kind
+        ]
+    failed = [
+        {"save_path": each["save_path"], "error": each["missing"]}
+        for each in plan["slots"]
+        if each["missing"]
+    ]
+    failed += [{"save_path": "main.html", "error": plan["failure"]}] if plan["failure"] else []
+    total = len(plan["slots"]) + 1
+    summary = {
+        "run_id": case.parent.name,
+        "file_id": task.key,
+        "project_dir": case.as_posix(),
+        "user_prompt": task.instruction,
+        "planning": {"status": plan["planning"]},
+        "tasks": {
+            "total": total,
+            "success": total - len(failed),
+            "failed": len(failed),
+            "failed_tasks": failed,
+        },
+    }
+    return {"planner_output.json": planner, "run_summary.json": summary, "failed_tasks.json": failed}
+
+
+def _file_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text)[:100].strip("-.") or "unnamed"

@@ -1,0 +1,73 @@
+"""The user's own agent: a command or a function that works in a folder."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ...judge.agents.briefs import Brief, Draft
+from ...judge.errors import ProofdeskError
+from ...judge.models.pictures import Screenshot
+from ...storage.formats.sites import collect_site, index_page
+from ...storage.formats.source import open_entry
+from ..judging.caller import Purpose
+from ..judging.control import Control
+from .commands import Command, wait_until
+from .folders import write_files
+
+AgentFunction = Callable[[Path, str], object]
+"""Given the working folder and the instruction. Text that it returns is kept as the turn's reasoning."""
+
+
+class OwnAuthor:
+    def __init__(self, agent: str | AgentFunction, time_limit_s: float, control: Control) -> None:
+        self._agent = Command(agent, time_limit_s, control) if isinstance(agent, str) else agent
+        self._time_limit_s, self._control = time_limit_s, control
+
+    def write(self, brief: Brief, purpose: Purpose) -> Draft:
+        with tempfile.TemporaryDirectory(prefix="proofdesk-", ignore_cleanup_errors=True) as scratch:
+            folder, note = Path(scratch, "site"), Path(scratch, "instruction.txt")
+            folder.mkdir()
+            write_files(folder, brief.start.files if brief.start else {})
+            entry = brief.start.entry if brief.start else "index.html"
+            where = f"The page is {entry} in the working folder. It must work as static files, offline."
+            instruction = "\n\n".join([brief.instruction, *_pictures(brief, Path(scratch)), where])
+            note.write_text(instruction, encoding="utf-8", errors="replace")
+            if isinstance(self._agent, Command):
+                fields = {"folder": str(folder), "instruction": instruction, "instruction_file": str(note)}
+                said, failure = self._agent.run(folder, instruction, fields)
+            else:
+                said, failure = self._call(self._agent, folder, instruction)
+            return Draft(None, said, failure) if failure else _collected(folder, said)
+
+    def _call(self, function: AgentFunction, folder: Path, instruction: str) -> tuple[str, str]:
+        """A thread cannot be killed: one that overruns is abandoned, and what it writes is ignored."""
+        outcome = [("", "The function ended the thread.")]
+
+        def call() -> None:
+            try:
+                said = function(folder, instruction)
+                outcome.append((said if isinstance(said, str) else "", ""))
+            except Exception as error:
+                outcome.append(("", f"The function raised {error!r}."))
+
+        thread = threading.Thread(target=call, name="own-agent", daemon=True)
+        thread.start()
+        late = wait_until(lambda: not thread.is_alive(), self._time_limit_s, self._control)
+        return ("", late) if late else outcome[-1]
+
+
+def _pictures(brief: Brief, beside: Path) -> Iterator[str]:
+    for number, exhibit in enumerate(brief.exhibits, 1):
+        file = beside / f"picture-{number}.{str(Screenshot.of(exhibit.picture).format).lower()}"
+        file.write_bytes(exhibit.picture.data)
+        yield f"{exhibit.caption}: {file}"
+
+
+def _collected(folder: Path, said: str) -> Draft:
+    try:
+        if folder.is_symlink() or index_page(entry := open_entry(folder)) is None:
+            return Draft(None, said, "The working folder holds no index.html that a browser can show.")
+        return Draft(collect_site(entry, []), said)
+    except ProofdeskError as error:
+        return Draft(None, said, f"The page cannot be read. {error}")

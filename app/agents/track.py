@@ -1,0 +1,137 @@
+"""One attempt as it is made: each turn stored at once, and its items when it ends."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...judge.agents.briefs import Draft, Exhibit
+from ...judge.agents.recipe import FINISHED, PLANNED
+from ...judge.assets import Asset, site_assets
+from ...judge.errors import CancelledError, ProofdeskError
+from ...judge.facts import NOT_RUN, SITE, Fact
+from ...judge.imaging.shots import Report
+from ...judge.pages import Action, Site, Viewport
+from ...judge.protocol import Protocol
+from ...judge.records import Attempt, System, Turn
+from ...render.client import CapturePool
+from ...storage.queries import evidence, facts, protocols
+from ...storage.rows import append, get
+from ...storage.store import Store
+from ..capturing.stored import capture_report, capture_site
+from ..judging.caller import Purpose
+from .tasks import BuildTask
+
+NO_PAGE = "no page"
+_MAX_PROBLEMS = 20
+
+
+def run_label(repeat: int) -> str:
+    return "" if repeat == 1 else str(repeat)
+
+
+class Track:
+    """A strategy always starts from its first step. Steps that are stored are read back, not made again."""
+
+    def __init__(self, store: Store, task: BuildTask, system: System, repeat: int) -> None:
+        self.store, self.task, self.repeat, self._system = store, task, repeat, system
+        self.attempt = Attempt.of(task.task, system, run=run_label(repeat))
+        self.page: Site | None = None
+        """The last usable one."""
+        self.failures: list[str] = []
+        self._position = 0
+        self._ends_on_page = False
+
+    def purpose(self, *step: str | int) -> Purpose:
+        return Purpose(self._system.id, self.attempt.id, step or (self._position,))
+
+    def step(self, words: str, make: Callable[[], Draft]) -> Draft:
+        turn_id = Turn.id_for(self.attempt, None, self._position)
+        with self.store.read() as db:
+            turn = get(db, Turn, turn_id)
+            page = evidence.site(db, turn.site_id) if turn and turn.site_id else None
+        if turn:
+            draft = Draft(page, turn.reasoning, turn.details.get("failure", ""))
+        else:
+            self._keep(turn_id, words, draft := make())
+        self._position += 1
+        self.page, self._ends_on_page = draft.page or self.page, draft.page is not None
+        self.failures += [draft.failure] if draft.failure else []
+        return draft
+
+    def note(self, words: str, reasoning: str = "", failure: str = "") -> None:
+        """A step that leaves the page as it is."""
+        self.step(words, lambda: Draft(None if failure else self.page, reasoning, failure))
+
+    def finish(self, plan: Mapping[str, Any] | None = None) -> None:
+        """Only now can it be graded, so no evidence changes under an answer."""
+        if self.page and not self._ends_on_page:
+            self.note("Hand in the last usable page")
+        attempt, failure = self.attempt, "" if self.page else self.failures[-1]
+        with self.store.write() as db:
+            for benchmark in {form.benchmark for form in self.task.forms} - set(protocols.in_force(db)):
+                protocols.put_in_force(db, benchmark, Protocol.built_in(benchmark))
+            items = list(self.task.items(attempt, evidence.track(db, attempt.id, None)))
+            append(db, [*self.task.checks.values(), *items])
+            if self.page:
+                facts.revise(db, attempt.id, SITE, site_assets(self.page)[0].id)
+            else:
+                append(db, [Fact.of(item.id, NOT_RUN, NO_PAGE) for item in items])
+            facts.revise(
+                db, attempt.id, PLANNED, plan and {**plan, "repeat": self.repeat, "failure": failure}
+            )
+            facts.revise(db, attempt.id, FINISHED, {"failure": failure})
+
+    def _keep(self, turn_id: str, words: str, draft: Draft) -> None:
+        manifest, files = site_assets(draft.page) if draft.page else (None, [])
+        # Any turn may prove to be the last, which is the one that Review opens on.
+        details = {"finished": True, **({"failure": draft.failure} if draft.failure else {})}
+        if manifest is None:
+            details["screenshot_missing"] = draft.failure or "The page has not been written yet."
+        turn = Turn(
+            turn_id,
+            self.attempt.id,
+            None,
+            self._position,
+            words,
+            draft.reasoning,
+            Action("edit" if manifest else "other"),
+            site_id=manifest.id if manifest else None,
+            details=details,
+        )
+        with self.store.write() as db:
+            append(db, [self.task.task, self._system, self.attempt, *filter(None, [manifest]), *files, turn])
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    exhibits: list[Exhibit]
+    """The screenshot; none if the page could not be shown."""
+    problems: str
+    report: Report | None = None
+
+
+class Eyes:
+    """Captures are stored, so that a resumed run sends the same requests and finds their replies."""
+
+    def __init__(self, store: Store, pool: CapturePool) -> None:
+        self._store, self._pool = store, pool
+        self._looking = threading.Lock()
+
+    def look(self, page: Site) -> Look:
+        manifest, files = site_assets(page)
+        with self._store.write() as db:
+            append(db, [manifest, *files])
+        try:
+            with self._looking:
+                capture = capture_site(self._store, self._pool, manifest.id, Viewport())
+        except CancelledError:
+            raise
+        except ProofdeskError as error:
+            return Look([], f"- {error}")
+        with self._store.read() as db:
+            picture = Asset(capture.image_id, evidence.asset_bytes(db, capture.image_id))
+        report = capture_report(self._store, capture)
+        said = [*report.console_errors, *(f"Not loaded: {url}" for url in report.blocked)] if report else []
+        problems = "\n".join(f"- {line[:400]}" for line in said[:_MAX_PROBLEMS]) or "No errors."
+        return Look([Exhibit("Screenshot of the current state", picture)], problems, report)

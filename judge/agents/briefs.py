@@ -1,0 +1,69 @@
+"""What an agent is given for one turn, and what it hands back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import Template
+
+from ...resources import resource_text
+from ..assets import Asset
+from ..errors import ProofdeskError
+from ..models.chat import Chat, Message, Part
+from ..models.pictures import Screenshot
+from ..models.settings import JudgeSettings
+from ..pages import Site
+from .replies import as_text
+
+
+@dataclass(frozen=True, slots=True)
+class Exhibit:
+    caption: str
+    picture: Asset
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    instruction: str
+    exhibits: Sequence[Exhibit] = ()
+    start: Site | None = None
+    may_finish: bool = False
+    """Whether saying that nothing needs changing is an answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A page, or the `failure` that left none. A page equal to the brief's start is a wish to stop."""
+
+    page: Site | None
+    reasoning: str = ""
+    failure: str = ""
+
+
+def prompt(name: str, /, **fields: str) -> str:
+    return Template(resource_text("prompts", "agents", f"{name}.txt")).substitute(fields).strip()
+
+
+def page_chat(brief: Brief, settings: JudgeSettings) -> Chat:
+    system, parts = prompt("builder"), shown(brief.exhibits, settings)
+    if brief.start:
+        system += f"\n\n{prompt('editing')}"
+        parts.append(f"The source as it stands:\n\n{as_text(brief.start)}")
+    return Chat(system, (Message("user", (*parts, brief.instruction)),))
+
+
+def shown(exhibits: Sequence[Exhibit], settings: JudgeSettings) -> list[Part]:
+    """Tall pictures are cut into tiles. One that needs more than its share of them is scaled down whole."""
+    if len(exhibits) > settings.max_pictures:
+        raise ProofdeskError(
+            f"A turn shows {len(exhibits)} pictures, and the model's max_pictures is {settings.max_pictures}."
+        )
+    parts: list[Part] = []
+    size = (settings.tile_width_px, settings.tile_height_px)
+    for exhibit in exhibits:
+        shot = Screenshot.of(exhibit.picture)
+        if len(views := shot.tiles(*size)) > settings.max_pictures // len(exhibits):
+            views = [shot.overview(*size)]
+        parts += [
+            exhibit.caption + ", from top to bottom" * (len(views) > 1),
+            *(view.picture for view in views),
+        ]
+    return parts

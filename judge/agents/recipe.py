@@ -1,0 +1,69 @@
+"""How an agent works. Each way of working is a system of its own."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..errors import ProofdeskError
+from ..facts import Key
+from ..repair.runs import Variant
+
+Strategy = Literal["one-shot", "refine", "repair", "hierarchical"]
+Level = Literal["asset", "section", "page"]
+LEVELS: tuple[Level, ...] = ("asset", "section", "page")
+
+SETTINGS = Key("agent_settings", hidden=True)
+"""Of a system: a hash of what decides its pages. A command is never stored."""
+FINISHED = Key("agent_finished", hidden=True)
+"""Of an attempt: `{"failure": why there is no page, or ""}`."""
+MEDIA = Key("agent_media", hidden=True)
+"""Of one commission of an image or video: `{"asset": id}` or `{"missing": why}`."""
+PLANNED = Key("agent_plan", hidden=True)
+"""Of a hierarchical attempt: its `repeat`, whether it was `planned`, the page's `prompt` and its `slots`."""
+
+_APPLIES: dict[str, tuple[Strategy, ...]] = {
+    "rounds": ("refine", "hierarchical"),
+    "chained": ("repair",),
+    "captions": ("repair",),
+    "planning": ("hierarchical",),
+    "without": ("hierarchical",),
+}
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    strategy: Strategy = "one-shot"
+    rounds: int = Field(default=3, ge=1, le=20)
+    """The most rounds of refinement, or of reflection at each level."""
+    chained: bool = True
+    captions: bool = False
+    planning: bool = True
+    without: frozenset[Level] = frozenset()
+    """Levels of reflection that are switched off."""
+
+    @classmethod
+    def parse(cls, data: dict[str, Any]) -> Self:
+        try:
+            recipe = cls.model_validate(data)
+        except ValidationError as error:
+            faults = (f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors())
+            raise ProofdeskError("\n".join(faults)) from None
+        for name in recipe.model_dump(exclude_defaults=True).keys() & _APPLIES:
+            if recipe.strategy not in _APPLIES[name]:
+                raise ProofdeskError(f"“{name}” is a setting of {' and '.join(_APPLIES[name])} only.")
+        if recipe.strategy == "hierarchical" and recipe.rounds > 3:
+            raise ProofdeskError("The hierarchical agent reflects for up to 3 rounds at each level.")
+        return recipe
+
+    def variant(self, agent: str) -> Variant:
+        return Variant(agent, self.chained, self.captions)
+
+    def system_name(self, agent: str) -> str:
+        if self.strategy == "repair":
+            return self.variant(agent).system_name
+        parts = [self.strategy.replace("-", " ")]
+        parts += [f"{self.rounds} round{'s' * (self.rounds > 1)}"] * (self.rounds != 3)
+        parts += ["no planning"] * (not self.planning)
+        parts += [f"no {level} reflection" for level in LEVELS if level in self.without]
+        return f"{agent} ({', '.join(parts)})"

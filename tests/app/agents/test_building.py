@@ -1,0 +1,103 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from proofdesk import ProofdeskError
+from support.agents import edit, page, shown, task_file, turns
+from support.model_server import Raw
+from support.reference_sets import write_evaluation, write_tasks
+from support.repairs import run
+
+
+def test_one_shot_keeps_a_page_or_a_failed_turn_and_never_asks_twice(project, server, tmp_path):
+    server.script(page("<h1>Tea</h1>"), "I would rather not.")
+    command = ("agent", "run", tmp_path / "study.proofdesk", "one-shot", "--model", "m", "--yes", "--json")
+
+    result = run(*command, "--tasks", task_file(tmp_path, "Sell tea", "Sell hats"))
+
+    assert (result["system"], result["finished"], result["failed_turns"]) == ("m (one shot)", 2, 1)
+    assert [asked.text.splitlines()[-1] for asked in server.asked] == ["Sell tea", "Sell hats"]
+    (tea, files), (hats, nothing) = shown(project)
+    assert (tea.turns[0].reasoning, files) == (
+        "Here it is.",
+        {"index.html": b"<!doctype html><body><h1>Tea</h1></body>"},
+    )
+    assert (nothing, "no HTML page" in hats.turns[0].details["failure"]) == (None, True)
+    assert (run(*command)["cached"], len(server.asked)) == (2, 2)
+    run("verify", tmp_path / "study.proofdesk")
+    with pytest.raises(ProofdeskError, match="other settings"):
+        project.run_agent(model="m", max_tokens=5)
+
+
+def test_refining_shows_references_screenshot_and_errors_until_done(project, server, tmp_path):
+    write_tasks(tmp_path / "set")
+    write_evaluation(tmp_path / "set" / "evaluation")
+    project.import_(tmp_path / "set")
+    before = project.status()
+    broken = "<style>body{background:#f00}</style><script>packBags()</script>"
+    server.script(page(broken), edit("absent", "x"), edit("packBags()", ""), "DONE")
+
+    result = project.run_agent(strategy="refine", model="m", rounds=5)
+
+    first, second, _, last = server.asked
+    assert (len(first.pictures), "Reference A" in first.text) == (3, True)
+    assert second.pictures[3].convert("RGB").getpixel((9, 9)) == (255, 0, 0)
+    assert "packBags is not defined" in second.text
+    assert "packBags" not in last.text
+    made = [turn for turn in turns(project) if turn.words.startswith(("Write", "Look"))]
+    assert ([bool(turn.site_id) for turn in made], result["failed_turns"]) == ([True, False, True, True], 1)
+    assert project.status()["items"] == 2 * before["items"] > 0  # as many as the imported attempt has
+
+
+def test_a_failed_last_round_hands_in_the_page_before_it(project, server, tmp_path):
+    server.script(page("<h1>Tea</h1>"), "Hmm.")
+
+    project.run_agent(strategy="refine", model="m", rounds=1, task_file=task_file(tmp_path, "Sell tea"))
+
+    written, failed, handed_in = turns(project)
+    assert (failed.site_id, handed_in.site_id) == (None, written.site_id)
+
+
+def test_webgen_tasks_bring_their_test_cases(project, server, shared_data):
+    server.reply = lambda asked: page("<p>x</p>")
+
+    project.run_agent(model="m", task_file=shared_data / "webgen-bench" / "test.jsonl", limit=1, repeats=2)
+
+    found = shown(project)
+    assert {(each.item.benchmark, each.item.level) for each, _ in found} == {
+        ("webgen-bench", "check"),
+        ("webgen-bench", "attempt"),
+    }
+    assert (len(server.asked), all(files for _, files in found)) == (2, True)
+
+
+def test_a_killed_run_goes_on_without_repeating_a_stored_call(project, server, tmp_path):
+    server.reply = lambda asked: page(f"<p>Draft {len(server.asked)}</p>")
+    server.hold_after(2)
+    command = ["agent", "run", tmp_path / "study.proofdesk", "refine", "--model", "m", "--yes"]
+    command += ["--tasks", task_file(tmp_path, "Sell tea")]
+    with subprocess.Popen([Path(sys.executable).with_name("proofdesk"), *command]) as process:
+        try:
+            server.wait_for(3)
+        finally:
+            process.kill()
+    assert (len(turns(project)), shown(project)) == (2, [])
+    server.released.set()
+
+    assert run(*command, "--json")["calls"] == 2
+    assert (len(server.asked), len(turns(project))) == (5, 4)
+    assert server.asked[3].body == server.asked[2].body
+
+
+def test_an_outage_or_the_cap_leaves_attempts_open(project, server, tmp_path):
+    server.reply = lambda asked: page("<p>x</p>")
+    server.script(Raw(500, "down"))
+    options = {"model": "m", "task_file": task_file(tmp_path, "a", "b", "c")}
+
+    capped = project.run_agent(**options, cap=1.5)
+
+    assert (capped["finished"], capped["remaining"], capped["stopped"], capped["cost"]) == (1, 2, "cap", 1)
+    assert (project.run_agent(**options)["finished"], len(turns(project))) == (2, 3)
+    assert all(turn.site_id for turn in turns(project))

@@ -1,0 +1,162 @@
+import base64
+import json
+import shlex
+import sys
+import threading
+
+import pytest
+
+from support.agents import edit, page, shown, task_file, turns
+from support.judging import painted
+from support.model_server import ModelServer, Raw
+
+VIDEO = "\0\0\0\x18ftypisom"
+PLAN = {
+    "style": "Moss green",
+    "sections": [{"name": "hero", "purpose": "Welcomes"}],
+    "slots": [
+        {"name": name, "kind": kind, "section": "hero", "role": f"Role of {name}", "subject": name}
+        for name, kind in (("leaf", "image"), ("cup", "image"), ("pour", "video"), ("sales", "chart"))
+    ],
+}
+BODY = (
+    '<section style="height: 300px"><img src="assets/leaf.png" alt="A leaf" width="50"></section>'
+    '<iframe src="assets/sales.html" title="Sales"></iframe><h1>Tea</h1>'
+)
+
+
+def director(asked):
+    """Finds one fault at each level, and tries to supply the missing picture itself."""
+    text = asked.text
+    if "art director" in text:
+        return PLAN
+    if "Write the commission" in text:
+        return "Commission: " + text.split("Subject: ")[1].split("\n")[0]
+    if "Draw this chart" in text:
+        return page("<svg><text y='20'>41</text></svg>")
+    if "You review an image" in text:
+        return "DONE" if asked.pictures[0].getpixel((0, 0)) == (0, 128, 0) else "A green leaf"
+    if "This chart was drawn" in text:
+        return edit("41", "42") if ">41<" in text else "DONE"
+    if "sits in its part" in text:
+        return edit('width="50"', 'width="90"') if 'width="50"' in text else "DONE"
+    if "Review the whole page" in text:
+        return edit("<h1>Tea", "<h1>Fine tea") if "<h1>Tea" in text else "DONE"
+    return page(BODY) + "\n```html assets/sales.html\n<p>Made up</p>\n```"
+
+
+@pytest.fixture
+def studio():
+    """Makes images, but no cup; and videos."""
+
+    def reply(asked):
+        if asked.path == "/v1/videos":
+            return Raw(202, {"id": "job", "status": "pending"})
+        if "cup" in (prompt := asked.body["prompt"]):
+            return Raw(400, {"error": {"message": "No cups."}})
+        picture = painted((64, 64), "green" if "green" in prompt else "red").data
+        return Raw(200, {"data": [{"b64_json": base64.b64encode(picture).decode()}]})
+
+    class Studio(ModelServer):
+        models = property(
+            lambda self: Raw(
+                200, VIDEO if self.listings[-1].path == "/v1/videos/job/content" else {"status": "completed"}
+            ),
+            lambda self, _: None,
+        )
+
+    running = Studio()
+    running.reply = reply
+    yield running
+    running.close()
+
+
+@pytest.fixture
+def options(server, studio, tmp_path):
+    server.reply = director
+    source = {"url": studio.url, "model": "painter"}
+    tasks = task_file(tmp_path, "Sell tea")
+    return {"strategy": "hierarchical", "model": "m", "task_file": tasks, "image": source, "video": source}
+
+
+def test_it_plans_makes_assembles_reflects_and_exports(project, server, studio, options, tmp_path):
+    together, usual = threading.Barrier(3, timeout=60), studio.reply
+    studio.reply = lambda asked: (len(studio.asked) <= 3 and together.wait(), usual(asked))[1]
+
+    capped = project.run_agent(**options, cap=9.5)
+    result = project.run_agent(**options)
+
+    assert (capped["stopped"], result["finished"], result["missing_assets"]) == ("cap", 1, 1)
+    assert len({json.dumps(asked.body) for asked in server.asked}) == len(server.asked) == 17
+    assert len(studio.asked) == 4
+
+    def asked(words):
+        return next(each for each in server.asked if words in each.text)
+
+    assert all(each in asked("Subject: leaf").text for each in ("Role of leaf", "Moss green", "Welcomes"))
+    assert "assets/cup.png is missing" in asked("Follow this plan").text
+    assert asked("image assets/leaf.png sits").pictures[0].size == (1280, 300)
+    assert asked("Review the whole page").pictures[0].size == (1280, 800)
+    [(evidence, files)] = shown(project)
+    assert set(files) == {"index.html", "assets/leaf.png", "assets/pour.mp4", "assets/sales.html"}
+    assert (files["assets/leaf.png"], files["assets/pour.mp4"]) == (
+        painted((64, 64), "green").data,
+        VIDEO.encode(),
+    )
+    assert b">42<" in files["assets/sales.html"]
+    assert all(each in files["index.html"] for each in (b'width="90"', b"Fine tea"))
+    assert "No cups." in evidence.turns[2].details["failure"]
+
+    project.export_agent_pages(tmp_path / "out")
+    case = tmp_path / "out" / "m-hierarchical" / "t1"
+    assert (case / "main.html").read_bytes() == files["index.html"]
+    [leaf, _] = json.loads((case / "planner_output.json").read_text())["image_generation"]
+    assert (leaf["prompt"], leaf["context"]["page_style"]) == ("A green leaf", "Moss green")
+    assert [each["save_path"] for each in json.loads((case / "failed_tasks.json").read_text())] == [
+        "assets/cup.png"
+    ]
+
+
+def test_the_benchmarks_own_tasks_come_back_through_its_importer(project, options, shared_data, tmp_path):
+    options |= {"task_file": shared_data / "mm-webgen-bench" / "evaluation_dataset.jsonl", "limit": 1}
+    project.run_agent(**options, without=["asset", "section", "page"])
+    project.export_agent_pages(tmp_path / "out")
+
+    project.import_(tmp_path / "out")
+
+    (made, files), (imported, copies) = (each for each in shown(project) if each[0].item.level == "attempt")
+    assert (made.task.id, made.item.benchmark) == (imported.task.id, imported.item.benchmark)
+    assert files["assets/leaf.png"] == copies["assets/leaf.png"]
+
+
+def test_planning_and_reflection_can_be_switched_off(project, server, options, tmp_path):
+    paint = "import sys; from PIL import Image; Image.new('RGB', (len(sys.argv[1]), 1)).save(sys.argv[2])"
+    options["image"] = {"command": shlex.join([sys.executable, "-c", paint, "{prompt}", "{out}"])}
+
+    result = project.run_agent(**options, planning=False, without=["asset", "section", "page"])
+
+    assert result["system"].startswith("m (hierarchical, no planning, no asset reflection")
+    assert [turn.words for turn in turns(project)] == [
+        "Assemble the page",
+        "Make the image assets/leaf.png",
+        "Make the chart assets/sales.html",
+    ]
+    [(_, files)] = shown(project)
+    assert (len(server.asked), files["assets/leaf.png"]) == (2, painted((len("A leaf"), 1), "black").data)
+
+
+def test_a_chart_that_needs_the_network_and_media_without_a_source_are_missing(project, server, options):
+    library = page('<script src="//localhost/chart.js"></script>')
+    server.reply = lambda asked: library if "Draw this chart" in asked.text else director(asked)
+
+    result = project.run_agent(**options | {"image": {}, "video": {}}, without=["page"])
+
+    assert (result["missing_assets"], list(shown(project)[0][1])) == (4, ["index.html"])
+
+
+def test_a_reply_that_is_no_plan_fails_the_attempt(project, server, options):
+    server.script("No.")
+
+    result = project.run_agent(**options)
+
+    assert (result["finished"], result["failed_turns"], shown(project)[0][1]) == (1, 1, None)

@@ -1,0 +1,69 @@
+import shlex
+import sys
+import threading
+
+import pytest
+
+from support.agents import shown, task_file, turns
+
+
+def script(tmp_path, source, *arguments):
+    (tmp_path / "agent.py").write_text(f"import os, sys, time\n{source}")
+    return shlex.join([sys.executable, str(tmp_path / "agent.py"), *arguments])
+
+
+def test_a_command_gets_the_instruction_as_one_argument_and_is_not_stored(project, tmp_path):
+    (tmp_path / "outside.css").write_text("not the agent's")
+    source = (
+        "assert sys.stdin.read() == sys.argv[1]\n"
+        "open('index.html', 'w').write('<link href=\"../../outside.css\"><p>' + sys.argv[1])\n"
+        f"os.symlink({str(tmp_path / 'outside.css')!r}, 'style.css'); print('built')"
+    )
+    command = script(tmp_path, source, "{instruction}", "--flag-of-mine")
+
+    project.run_agent(agent=command, name="mine", task_file=task_file(tmp_path, "Sell 'tea' & {folder}"))
+
+    [(evidence, files)] = shown(project)
+    assert (list(files), evidence.turns[0].reasoning) == (["index.html"], "built")
+    assert b"<p>Sell 'tea' & {folder}" in files["index.html"]
+    assert not any(b"flag-of-mine" in file.read_bytes() for file in tmp_path.glob("study.proofdesk*"))
+
+
+@pytest.mark.parametrize(
+    ("source", "limit_s", "why"),
+    [
+        ("time.sleep(600)", 0.2, "within 0.2 s"),
+        ("sys.exit(3)", 60, "status 3"),
+        ("pass", 60, "no index.html"),
+    ],
+)
+def test_a_command_that_leaves_no_page_is_a_failed_turn(project, tmp_path, source, limit_s, why):
+    tasks = task_file(tmp_path, "Sell tea")
+
+    result = project.run_agent(
+        agent=script(tmp_path, source), name="mine", task_file=tasks, time_limit_s=limit_s
+    )
+
+    assert (result["finished"], result["failed_turns"], why in result["last_failure"]) == (1, 1, True)
+
+
+def test_a_function_may_succeed_raise_or_overrun(project, tmp_path):
+    released = threading.Event()
+
+    def agent(folder, instruction):
+        if instruction.startswith("raise"):
+            raise KeyError("oops")
+        if instruction.startswith("hang"):
+            released.wait()
+        (folder / "index.html").write_text("<p>x</p>")
+
+    project.run_agent(
+        agent=agent, name="f", task_file=task_file(tmp_path, "work", "raise", "hang"), time_limit_s=1
+    )
+    released.set()
+
+    assert {turn.details.get("failure") for turn in turns(project)} == {
+        None,
+        "The function raised KeyError('oops').",
+        "It did not finish within 1 s.",
+    }

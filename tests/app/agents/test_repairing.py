@@ -1,0 +1,60 @@
+from proofdesk.app.agents.request import Request
+from proofdesk.app.agents.runs import Run
+from proofdesk.app.golden.tasks import find_tasks, load_trajectory
+from proofdesk.app.judging.control import Control
+from support.agents import edit, turns
+from support.repairs import SHOP, source_of, with_stain
+
+
+def damaged(project, tmp_path, mode, count):
+    (tmp_path / "shop.html").write_text(SHOP)
+    project.add_golden(tmp_path / "shop.html", name="shop")
+    project.approve_golden("shop")
+    project.damage(mode=mode, turns=count, seed=1)
+    with project._store.read() as db:
+        [task] = find_tasks(db)
+    return load_trajectory(project._store, task).turns()
+
+
+def test_one_slip_snowballs_in_a_chain_and_not_otherwise(project, server, tmp_path):
+    steps = damaged(project, tmp_path, "micro", 3)
+    stain = with_stain("</body>", 600, 500).replace("12px", "200px")
+
+    def repairer(asked):
+        """Fixes what it is told to, keeps whatever else it was given, and stains the page at turn 1."""
+        turn = next(each for each in steps if each.step.instruction() in asked.text)
+        source = source_of(turn.correct.site)
+        if turn.number == 1 or stain in asked.text:
+            source = source.replace("</body>", stain)
+        return f"```html\n{source}\n```"
+
+    server.reply = repairer
+    for chained in (True, False):
+        assert project.run_agent(strategy="repair", model="m", chained=chained)["failed_turns"] == 0
+
+    assert [stain in asked.text for asked in server.asked] == [False, True, True, False, False, False]
+    pixels = project.repair_results()["modes"]["micro"]["raters"]["pixels"]
+    chain, apart = (
+        [f["value"] for f in pixels["systems"][f"m ({name})"]["by_turn"].values()]
+        for name in ("chained", "from correct")
+    )
+    assert (apart[0] == chain[0] < 100, apart[1:], max(chain[1:]) < 100) == (True, [100, 100], True)
+    assert list(pixels["snowballing"]) == ["m (chained)"]
+    assert pixels["snowballing"]["m (chained)"]["value"] < 0
+    assert project.run_agent(strategy="repair", model="m")["cached"] == 1
+
+
+def test_captions_come_with_the_picture_and_a_failed_turn_gains_nothing(project, server, tmp_path):
+    first, _ = damaged(project, tmp_path, "macro", 2)
+    control = Control()
+    server.reply = lambda asked: control.cancel() or edit("no such text", "")
+    Run(project._store, Request.of(strategy="repair", model="m")).through(control)
+    assert turns(project) == []  # the reply is kept, and scored by the next run
+
+    for captions in (False, True):
+        assert project.run_agent(strategy="repair", model="m", captions=captions)["failed_turns"] == 2
+
+    plain, following, captioned, _ = server.asked
+    assert (len(plain.pictures), "It shows:" in plain.text, "It shows:" in captioned.text) == (1, False, True)
+    assert source_of(first.damaged.site).strip() in following.text
+    assert source_of(first.correct.site).strip() not in plain.text

@@ -1,0 +1,1 @@
+"""Running the agents under test, and exporting training data."""
