@@ -70,18 +70,26 @@ def import_(project_path: str, as_json: bool, **options: Any) -> None:
 @click.argument("out")
 @click.option("--format", metavar="F", default="labels", show_default=True, help="What to write.")
 @click.option("--rater", metavar="NAME", type=_word, help="Only this rater's answers.")
+@click.option("--system", metavar="NAME", type=_word, help="Only the answers about this system.")
 @json_option
-def export(project_path: str, out: str, format: str, rater: str | None, as_json: bool) -> None:
-    """Write the answers to a file. Example: proofdesk export study.proofdesk labels.csv --format labels"""
-    from ..importing.report import counted
+def export(project_path: str, out: str, as_json: bool, **options: Any) -> None:
+    """Write the answers to a file. Example: proofdesk export study.proofdesk labels.csv --format labels
+
+    The formats are labels, label-studio, coco, labelme, webgen-labels, webgen-table and project.
+    """
+    from ..exporting.operation import summary
     from ..project import open_project
 
-    with open_project(project_path) as project:
-        written = project.export(out, format=format, rater=rater)
+    with open_project(project_path) as project, progress_bar("Exporting") as progress:
+        written = project.export(out, progress=progress, **options)
+    for each in written["problems"][:_PROBLEMS_SHOWN]:
+        warn("{item}: “{question}” by {rater} is left out: {cause}.".format(**each))
+    for note in written["notes"][:_PROBLEMS_SHOWN]:
+        warn(note)
     if as_json:
         print_json(written)
     else:
-        click.echo(f"Wrote {counted(written['rows'], 'rows')} to {out}.")
+        click.echo(summary(written))
 
 
 def _print_report(report: "ImportReport") -> None:

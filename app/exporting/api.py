@@ -1,17 +1,27 @@
 from pathlib import Path
 from typing import Any
 
+from ...judge.progress import Progress, no_progress
 from ..capability import Capability
 
 
 class ExportApi(Capability):
     """Writing a project's answers for other programs."""
 
-    def export(self, out: str | Path, *, format: str = "labels", rater: str | None = None) -> dict[str, Any]:
-        """Write everyone's current answers, or one rater's, to `out`.
+    def export(
+        self,
+        out: str | Path,
+        *,
+        format: str = "labels",
+        rater: str | None = None,
+        system: str | None = None,
+        progress: Progress = no_progress,
+    ) -> dict[str, Any]:
+        """Write the current answers, or those of one rater or about one system, to the file or folder `out`.
 
-        Returns `format`, `out`, the number of `rows`, and how many of them are answered `judgments`.
+        Returns what `proofdesk export` prints with `--json`: what was read, written and left out.
         """
         from .operation import run_export
+        from .request import ExportRequest
 
-        return run_export(self._store, Path(out).expanduser(), format, rater)
+        return run_export(self._store, ExportRequest(Path(out).expanduser(), format, rater, system, progress))

@@ -1,30 +1,36 @@
 """A project's current answers as the rows of a labels table."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
-from ...judge.errors import ProofdeskError
 from ...judge.judgments import Judgment
 from ...judge.questions import VERDICTS, Question
+from ...storage.formats import labels
 from ...storage.formats.source import natural_order
 from ...storage.formats.text import as_text
 from ...storage.queries import judgments
 from ...storage.rows import Db
+from ...storage.store import Store
 from ..importing.catalog import Catalog
+from .destination import replacing
+from .request import ExportRequest, Tally
 
 
-def label_rows(db: Db, *, rater: str | None = None) -> list[dict[str, str]]:
+def export_labels(store: Store, request: ExportRequest) -> Tally:
+    with store.read() as db:
+        rows = _label_rows(db, request)
+    with replacing(request.out) as file:
+        labels.write(rows, file)
+    return Tally(len(rows), Counter("judgments" if row["value"] else "unanswered" for row in rows))
+
+
+def _label_rows(db: Db, request: ExportRequest) -> list[dict[str, str]]:
     """Abstentions and failures too, with a blank value. The order depends on the names alone."""
     catalog = Catalog(db)
-    wanted = {
-        key for key, each in catalog.raters.items() if rater in (None, each.name, catalog.rater_names[key])
-    }
-    if rater and not wanted:
-        known = ", ".join(sorted(set(catalog.rater_names.values()))) or "none yet"
-        raise ProofdeskError(f"This project has no rater “{rater}”. Its raters: {known}.")
+    raters, item_ids = request.rater_ids(catalog), request.item_ids(catalog)
     by_item: dict[str, list[dict[str, str]]] = defaultdict(list)
     for each in judgments.all_current(db):
-        if each.rater_id in wanted:
+        if each.rater_id in raters and each.item_id in item_ids:
             by_item[each.item_id].append(_row(each, catalog))
     items = sorted((catalog.items[key] for key in by_item), key=lambda i: (natural_order(i.name), i.system))
     order = ("question", "rater_kind", "rater", "trial")

@@ -1,46 +1,119 @@
-"""One export, from a project to a file."""
+"""The formats that can be exported, and one export."""
 
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from ...judge.errors import ProofdeskError
-from ...storage.formats import labels
 from ...storage.store import Store
-from .labels import label_rows
+from ..importing.report import counted
+from .annotated import export_coco, export_label_studio, export_labelme
+from .labels import export_labels
+from .request import ExportRequest, Tally
+from .whole_project import export_project
 
-FORMATS = ("labels",)
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str
+    title: str
+    about: str
+    usual_name: str
+    """Of what it writes; without a suffix, that is a folder."""
+    write: Callable[[Store, ExportRequest], Tally]
+    is_selective: bool = True
+    """Whether it can be of one rater or system."""
 
 
-def run_export(store: Store, out: Path, format: str, rater: str | None) -> dict[str, Any]:
-    if format not in FORMATS:
-        raise ProofdeskError(f"There is no export format “{format}”. The formats are {', '.join(FORMATS)}.")
+def _webgen_annotations(store: Store, request: ExportRequest) -> Tally:
+    from .webgen import export_annotations  # NumPy loads on first use
+
+    return export_annotations(store, request)
+
+
+def _webgen_table(store: Store, request: ExportRequest) -> Tally:
+    from .webgen import export_table
+
+    return export_table(store, request)
+
+
+FORMATS = (
+    Format(
+        "labels",
+        "Labels table",
+        "One answer a row, for a spreadsheet or a script.",
+        "labels.csv",
+        export_labels,
+    ),
+    Format(
+        "label-studio",
+        "Label Studio",
+        "Tasks with their answers. Their form and pictures are written beside them.",
+        "tasks.json",
+        export_label_studio,
+    ),
+    Format(
+        "coco",
+        "COCO",
+        "Boxes, for training a detector. The pictures are written beside them.",
+        "coco.json",
+        export_coco,
+    ),
+    Format(
+        "labelme",
+        "labelme",
+        "A new folder with a file for each picture and rater.",
+        "labelme",
+        export_labelme,
+    ),
+    Format(
+        "webgen-labels",
+        "WebGen-Bench annotations",
+        "A new folder with each system's verdicts: one rater's, or else the human reference.",
+        "annotations",
+        _webgen_annotations,
+    ),
+    Format(
+        "webgen-table",
+        "WebGen-Bench result table",
+        "The benchmark's own table, by one rater's verdicts or else the human reference.",
+        "table.md",
+        _webgen_table,
+    ),
+    Format(
+        "project",
+        "Whole project",
+        "A new folder with every record as JSON Lines, and every file. It names the systems.",
+        "project",
+        export_project,
+        is_selective=False,
+    ),
+)
+
+
+def run_export(store: Store, request: ExportRequest) -> dict[str, Any]:
+    chosen, out = next((each for each in FORMATS if each.name == request.format.lower()), None), request.out
+    if chosen is None:
+        names = ", ".join(each.name for each in FORMATS)
+        raise ProofdeskError(f"There is no export format “{request.format}”. The formats are {names}.")
     if out.suffix.lower() in (".proofdesk", ".xlsx") or out.resolve() == Path(store.location).resolve():
-        raise ProofdeskError(f"{out} is no name for a CSV file. Choose one such as labels.csv.")
-    with store.read() as db:
-        rows = label_rows(db, rater=rater)
-    with _replacing(out) as file:
-        labels.write(rows, file)
-    answered = sum(bool(row["value"]) for row in rows)
-    return {"format": format, "out": str(out), "rows": len(rows), "judgments": answered}
+        raise ProofdeskError(f"{out} is no name for this export. Choose one such as {chosen.usual_name}.")
+    if not chosen.is_selective and (request.rater or request.system):
+        raise ProofdeskError(
+            "A whole project has every rater and system. For one person's part, make a pack."
+        )
+    return {"format": chosen.name, "out": str(out), **chosen.write(store, request).to_json()}
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
-    """An earlier file stays whole until the new one is."""
-    if path.exists() and not path.is_file():
-        raise ProofdeskError(f"Cannot write {path}: it is not a file.")
-    path = path.resolve()
-    draft = path.parent / f".{secrets.token_hex(6)}.part"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ProofdeskError(f"Cannot write {path}: {error.strerror}.") from error
+def summary(written: dict[str, Any]) -> str:
+    """Of what `run_export` returned."""
+    boxes = f"{written['boxes']:,} {'box' if written['boxes'] == 1 else 'boxes'}"
+    parts = [
+        counted(written["judgments"], "judgments"),
+        written["boxes"] and boxes,
+        written["pictures"] and counted(written["pictures"], "pictures"),
+    ]
+    left_out = f" {counted(written['left_out'], 'answers')} left out." if written["left_out"] else ""
+    rows = counted(written["rows"], "rows")
+    return f"Wrote {rows} to {written['out']}, with {', '.join(filter(None, parts))}.{left_out}"

@@ -9,7 +9,11 @@ from pathlib import Path
 from ...judge.errors import ProofdeskError
 from ...judge.multimodal.scoring import BENCHMARK as MULTIMODAL
 from ...judge.progress import Progress, no_progress
+from ...storage.exchange.lines import start_project
+from ...storage.formats import project_folder
+from ...storage.formats.annotated import Annotated
 from ...storage.formats.bundles import Options, Runs
+from ...storage.formats.project_folder import ProjectFolder
 from ...storage.formats.refcraft import ReferenceRuns
 from ...storage.formats.registry import Format, choose_format
 from ...storage.formats.source import open_entry
@@ -17,10 +21,12 @@ from ...storage.queries import counts
 from ...storage.store import Store
 from ..keypoints.importing import import_definitions
 from ..protocols import read_protocol
+from .annotated import import_annotated
 from .labels import import_labels
 from .report import ImportReport
 from .request import ImportRequest
 from .runs import RunsImport
+from .whole_project import import_project
 
 _PROBLEMS_IN_ERROR = 10
 
@@ -43,6 +49,10 @@ def run_import(store: Store, request: ImportRequest, progress: Progress = no_pro
         import_definitions(store, found, report, progress)
     if isinstance(found, Runs):
         RunsImport(store, found, protocol, report).run(progress)
+    elif isinstance(found, Annotated):
+        import_annotated(store, found, request, protocol, report, progress)
+    elif isinstance(found, ProjectFolder):
+        import_project(store, found, report, progress)
     else:
         import_labels(store, found, request, protocol, report, progress)
     if chosen.name == MULTIMODAL and not request.dry_run:
@@ -66,7 +76,7 @@ def import_into(location: str, request: ImportRequest, progress: Progress = no_p
     if "://" in location or file.exists():
         with closing(Store.open(location, create=True)) as store:
             return run_import(store, request, progress)
-    with _scratch_project() if request.dry_run else _new_project(file) as store:
+    with _scratch_project() if request.dry_run else _new_project(file, request) as store:
         return run_import(store, request, progress)
 
 
@@ -80,7 +90,9 @@ def _scratch_project() -> Iterator[Store]:
 
 
 @contextmanager
-def _new_project(file: Path) -> Iterator[Store]:
+def _new_project(file: Path, request: ImportRequest) -> Iterator[Store]:
+    if project_folder.detect(entry := open_entry(request.path)):
+        start_project(project_folder.read(entry, Options()), file)
     store = Store.open(file, create=True)
     try:
         yield store

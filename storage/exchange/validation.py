@@ -79,6 +79,7 @@ class _Meanings:
 
     def __init__(self) -> None:
         self._questions: dict[str, Question] = {}
+        self._models: set[str] = set()
         self._check_answer = lru_cache(maxsize=4096)(self._check_new_answer)
 
     def asset(self, row: dict[str, Any]) -> None:
@@ -93,6 +94,8 @@ class _Meanings:
 
     def rater(self, row: dict[str, Any]) -> None:
         _require(row["kind"] in get_args(RaterKind), f"a rater cannot be of the kind {row['kind']!r}")
+        if row["kind"] == "model":
+            self._models.add(row["id"])
 
     def fact(self, row: dict[str, Any]) -> None:
         said = (row["subject"], row["key"], row["owner"], row["revision"], json.loads(row["value"]))
@@ -101,7 +104,11 @@ class _Meanings:
 
     def judgment(self, row: dict[str, Any]) -> None:
         _require(row["details"].startswith("{"), "its details are not an object")
-        self._check_answer(row["question_id"], row["status"], row["value"])
+        question = self._questions.get(row["question_id"])
+        # A benchmark's own parser may leave the scale, and its published scores depend on that.
+        may_stray = row["rater_id"] in self._models and question is not None and question.type == "scale"
+        if not (may_stray and row["status"] == "answered" and row["value"].isdecimal()):
+            self._check_answer(row["question_id"], row["status"], row["value"])
 
     def adjudication(self, row: dict[str, Any]) -> None:
         _require(row["seen"].startswith("["), "it does not list the answers that it settles")

@@ -7,19 +7,25 @@ from ...judge.errors import ProofdeskError
 from . import (
     attempts,
     browser_use,
+    coco,
+    label_studio,
+    labelme,
     labels,
     mind2web,
     mind2web_labels,
     mm_webgen,
     pages,
     playwright,
+    project_folder,
     refcraft,
     webgen_bench,
     webgen_labels,
     webvoyager,
 )
+from .annotated import Annotated
 from .bundles import Options, Runs
 from .labels import Table
+from .project_folder import ProjectFolder
 from .source import Entry
 from .webgen_tasks import is_task_file
 
@@ -29,7 +35,7 @@ class Format:
     name: str
     title: str
     detect: Callable[[Entry], bool]
-    read: Callable[[Entry, Options], Runs | Table]
+    read: Callable[[Entry, Options], Runs | Table | Annotated | ProjectFolder]
     options: tuple[str, ...]
     """Those that it uses, beside `encoding` and `protocol`."""
 
@@ -42,9 +48,13 @@ _OF_RUNS = ("system", "tasks")
 _OF_LABELS = ("system", "rater", "missing", "map")
 
 FORMATS = (
+    Format("project", "Whole project", project_folder.detect, project_folder.read, ()),
     Format("mm-webgen-bench", "MM-WebGEN-Bench outputs", mm_webgen.detect, mm_webgen.read, _OF_RUNS),
     Format("webgen-bench", "WebGen-Bench run", webgen_bench.detect, webgen_bench.read, _OF_RUNS),
     Format("webvoyager", "WebVoyager run", webvoyager.detect, webvoyager.read, _OF_RUNS),
+    Format("label-studio", "Label Studio export", label_studio.detect, label_studio.read, _OF_LABELS),
+    Format("coco", "COCO annotations", coco.detect, coco.read, _OF_LABELS),
+    Format("labelme", "labelme annotations", labelme.detect, labelme.read, _OF_LABELS),
     Format("webgen-labels", "WebGen-Bench annotations", webgen_labels.detect, webgen_labels.read, _OF_LABELS),
     Format(
         "mind2web-labels",

@@ -1,0 +1,82 @@
+"""Writing files so that an earlier one stays whole until the new one is."""
+
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from ...judge.errors import ProofdeskError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    with _draft_of(path) as draft, draft.open("x", encoding="utf-8", errors="replace", newline="") as file:
+        yield file
+
+
+def write_json(path: Path, data: Any) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(data, ensure_ascii=False, indent=1) + "\n")
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with _draft_of(path) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """It appears whole or not at all. Old files among the new would be taken for part of the export."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise ProofdeskError(f"{path} exists already. Choose a new or empty folder.")
+    path = path.resolve()
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        if path.exists():
+            path.rmdir()
+        draft.rename(path)
+    except OSError as error:
+        raise ProofdeskError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+class FileNames:
+    """Names that every system accepts, and that differ even where letter case does not count."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def new(self, wanted: str) -> str:
+        stem = re.sub(r'[\0-\x1f<>:"/\\|?*#%&+\ud800-\udfff]', "_", wanted).strip(". ")[:60] or "_"
+        stem = re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)$", r"\1_", stem)
+        name, number = stem, 1
+        while name.casefold() in self._taken:
+            name = f"{stem}-{(number := number + 1)}"
+        self._taken.add(name.casefold())
+        return name
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    if path.exists() and not path.is_file():
+        raise ProofdeskError(f"Cannot write {path}: it is not a file.")
+    path = path.resolve()
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ProofdeskError(f"Cannot write {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise ProofdeskError(f"Cannot write {path}: use a UTF-8 locale for such a name.") from error

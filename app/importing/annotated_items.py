@@ -1,0 +1,126 @@
+"""Which item each annotated picture shows: one of the project's, or else a new one."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...judge.assets import Asset
+from ...judge.facts import NAME, SOURCE, Fact
+from ...judge.records import Attempt, Check, Item, System, Task, Turn
+from ...storage.formats.annotated import Picture
+from ...storage.formats.problems import UnreadableError
+from ...storage.formats.text import as_text
+from ...storage.formats.upright import shown_size
+from ...storage.queries import evidence
+from ...storage.queries.names import NamedItem, case_name, without_system
+from ...storage.rows import Db, stored_ids
+from .annotated_questions import BENCHMARK
+from .catalog import Catalog
+from .report import ImportReport
+
+
+@dataclass(slots=True)
+class Subject:
+    """An item, and the pictures of it in the files."""
+
+    item: NamedItem
+    records: list[object]
+    """What makes it, if it is new."""
+    pictures: list[Picture] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """A picture that fits its item, and the id that its boxes name."""
+
+    picture: Picture
+    image_id: str | None
+    asset: Asset | None
+
+
+def subjects(pictures: list[Picture], catalog: Catalog, report: ImportReport) -> list[Subject]:
+    found: dict[str, Subject] = {}
+    for picture in pictures:
+        known = catalog.items_called(picture.name, picture.system)
+        if len(known) > 1:
+            names = ", ".join(each.name for each in known[:3])
+            report.leave_out(picture.problem(f"it fits several items ({names}). Say which with --system"))
+            continue
+        subject = Subject(known[0], []) if known else _new_subject(picture)
+        found.setdefault(subject.item.id, subject).pictures.append(picture)
+    return list(found.values())
+
+
+def load_pictures(db: Db, subject: Subject, report: ImportReport) -> tuple[list[Shown], list[object]]:
+    """Those that fit, and the records that give them to an item of ours that has none yet."""
+    item = next((each for each in subject.records if isinstance(each, Item)), None)
+    stored = None if item else evidence.of_item(db, subject.item.id)
+    there = {turn.screenshot_id for turn in stored.turns if turn.screenshot_id} if stored else set()
+    takes_pictures = subject.item.benchmark == BENCHMARK and not there
+    shown = []
+    for picture in subject.pictures:
+        named = next(iter(stored_ids(db, Asset, [as_text(picture.own.get("image"))])), None)
+        named = None if takes_pictures else named
+        asset, fault = (None, None) if named else _load(picture, report, is_needed=takes_pictures)
+        if asset and there and asset.id not in there:
+            fault = "the project has other pictures under this name. Import it with another --system"
+        if fault:
+            report.leave_out(picture.problem(fault))
+        else:
+            shown.append(
+                Shown(picture, named or (asset.id if asset and (there or takes_pictures) else None), asset)
+            )
+    item = stored.item if stored else item
+    assert item
+    return shown, list(_evidence(item, shown, is_new=not stored)) if takes_pictures else []
+
+
+def _load(picture: Picture, report: ImportReport, *, is_needed: bool) -> tuple[Asset | None, str | None]:
+    """The picture, or why its annotations cannot be trusted. They do without one that is merely absent."""
+    try:
+        data = picture.load() if picture.load else None
+        size = shown_size(data, picture.path) if data is not None else None
+    except UnreadableError as error:
+        if is_needed:
+            report.problems.append(picture.problem(f"it has no picture, since {error.problem}"))
+        return None, None
+    if size and picture.size and size != picture.size:
+        sizes = (f"{width} × {height}" for width, height in (picture.size, size))
+        return None, "it was annotated at {} pixels, but its picture has {}".format(*sizes)
+    return None if data is None else Asset.of(data), None
+
+
+def _evidence(item: Item, shown: list[Shown], *, is_new: bool) -> Iterator[object]:
+    assets = {each.asset.id: each.asset for each in shown if each.asset}
+    if not assets and not is_new:
+        return
+    attempt = Attempt(item.attempt_id or "", item.task_id, None)
+    check = Check(item.check_id, item.task_id, 0, "", "", "", {}) if item.check_id else None
+    for position, asset in enumerate(assets.values()):
+        words = f"Screenshot {position + 1}" if len(assets) > 1 else "Screenshot"
+        turn_id = Turn.id_for(attempt, check, position)
+        yield from (asset, Turn(turn_id, attempt.id, item.check_id, position, words, screenshot_id=asset.id))
+    originals = {each.picture.path: each.asset.id for each in shown if each.asset}
+    for file in dict.fromkeys(each.picture.file for each in shown):
+        records = [each.picture.record for each in shown if each.picture.file == file]
+        yield (original := Asset.of(json.dumps(records).encode()))
+        originals[file] = original.id
+    yield Fact.of(item.id, SOURCE, originals, revision=1 if is_new else 2)
+
+
+def _new_subject(picture: Picture) -> Subject:
+    own, case = picture.own, without_system(picture.name, picture.system)
+    position = own["check"] if type(own.get("check")) is int and 0 <= own["check"] < 9999 else None
+    key, expected = as_text(own.get("task")) or case, as_text(own.get("expected"))
+    if position is None:
+        task, check = Task.of(key, picture.instruction, expected=expected), None
+    else:
+        task = Task.of(key, as_text(own.get("task_instruction")))
+        check = Check.of(task, position, picture.instruction, expected=expected)
+    system = System.of(picture.system) if picture.system else None
+    name = picture.name if own or not system else f"{case}|{picture.system}"
+    attempt = Attempt.of(task, system, run="" if case == case_name(key, position) else name)
+    item = Item.of(BENCHMARK, task, attempt, check=check)
+    named = [system, Fact.of(system.id, NAME, picture.system)] if system else []
+    records = [task, *named, attempt, *filter(None, [check]), item, Fact.of(item.id, NAME, name)]
+    return Subject(NamedItem(item.id, BENCHMARK, item.level, key, case, picture.system, name), records)

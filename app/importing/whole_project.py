@@ -1,0 +1,45 @@
+"""Importing a whole exported project, all or nothing."""
+
+import tempfile
+from pathlib import Path
+
+from ...judge.errors import ProofdeskError
+from ...judge.judgments import Judgment
+from ...judge.progress import Progress
+from ...judge.records import Attempt, Item, System, Task, Turn
+from ...storage.exchange import files, lines
+from ...storage.exchange.merge import merge
+from ...storage.formats.project_folder import ProjectFolder
+from ...storage.queries import judgments
+from ...storage.rows import Db, get_all, stored_ids
+from ...storage.store import Store
+from .report import ImportReport
+
+_COUNTED = {"tasks": Task, "systems": System, "attempts": Attempt, "turns": Turn, "items": Item}
+
+
+def import_project(store: Store, exported: ProjectFolder, report: ImportReport, progress: Progress) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "exported")
+        try:
+            lines.read_folder(exported, file, store.project_id())
+            merge(store, [file], dry_run=True, progress=progress)
+            with files.incoming(file) as source, store.read() as db:
+                _count(source, db, report)
+            if not report.dry_run:
+                merge(store, [file], dry_run=False, progress=progress)
+        except ProofdeskError as error:
+            raise ProofdeskError(str(error).replace(str(file), exported.folder.path)) from error
+
+
+def _count(source: Db, db: Db, report: ImportReport) -> None:
+    ids: dict[tuple[str, type], list[str]] = {
+        (name, kind): [each.id for each in get_all(source, kind)]
+        for name, kind in _COUNTED.items()  # type: ignore[attr-defined]
+    }
+    ids["judgments", Judgment] = [
+        each.id for each in judgments.all_current(source) if each.status == "answered"
+    ]
+    for (name, kind), some in ids.items():
+        report.already_there[name] = len(stored_ids(db, kind, some))
+        report.added[name] = len(some) - report.already_there[name]

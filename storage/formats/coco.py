@@ -1,0 +1,150 @@
+"""COCO's object detection format (cocodataset.org/#format-data)."""
+
+from contextlib import suppress
+from typing import Any
+
+from ...judge.errors import ProofdeskError
+from ...judge.geometry import Box
+from .annotated import (
+    BOXES,
+    OWN_KEY,
+    Annotated,
+    Marking,
+    Picture,
+    PictureFinder,
+    files_like,
+    only_file,
+    picture_named,
+    size_in,
+)
+from .bundles import Options
+from .outlines import box_of, corners, described, envelope, numbers, settled, turned_box, with_extras
+from .problems import Problem, UnreadableError
+from .source import Entry
+from .text import as_list, as_object, as_text, first_keys, read_json
+
+FORMAT = "coco"
+
+_NO_LABEL = "(no label)"
+_BOX_KEYS = ("id", "image_id", "category_id", "bbox", "area")
+
+
+def detect(entry: Entry) -> bool:
+    return any(files_like(entry, _is_coco))
+
+
+def read(entry: Entry, options: Options) -> Annotated:
+    file = only_file(entry, _is_coco, "COCO")
+    data, found, rater = as_object(read_json(file)), Annotated(), options.rater or FORMAT
+    if not isinstance(data.get("images"), list):
+        raise UnreadableError(file.path, "it is not a COCO file: there is no list of images")
+    pictures = _pictures(file, data["images"], options, found)
+    categories = map(as_object, as_list(data.get("categories")))
+    labels = {as_text(each.get("id")): as_text(each.get("name")) for each in categories}
+    for record in map(as_object, as_list(data.get("annotations"))):
+        try:
+            _add_box(record, pictures, labels, rater)
+        except ProofdeskError as error:
+            found.problems.append(Problem(file.path, None, f"annotation {record.get('id')}: {error}"))
+    if as_object(data.get("info")).get("contributor") == "Label Studio":
+        found.notes.append(
+            "Label Studio's COCO names no annotator and misplaces rotated boxes. Import its JSON instead."
+        )
+    return found.tell_apart()
+
+
+def document(found: Annotated) -> dict[str, Any]:
+    """Ids count from 1, since the reference evaluator takes an annotation's id of 0 for no match."""
+    pictures = found.pictures
+    labels = {box.label for each in pictures for marking in each.markings for _, box in marking.boxes()}
+    labels |= {label for each in found.questions.values() if each.type == "boxes" for label in each.options}
+    categories = {label: number for number, label in enumerate(sorted(labels), 1)}
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for image_id, picture in enumerate(pictures, 1):
+        assert picture.size
+        own = picture.own | {"raters": [each.to_json() for each in picture.markings]}
+        size = {"width": picture.size[0], "height": picture.size[1]}
+        images.append({"id": image_id, "file_name": picture.path, **size, OWN_KEY: own})
+        for marking in picture.markings:
+            for name, box in marking.boxes():
+                ids = {"id": len(annotations) + 1, "image_id": image_id, "category_id": categories[box.label]}
+                whose = {"rater": marking.rater, "rater_kind": marking.kind, "question": name}
+                annotations.append(with_extras(ids | _outline(box), box, FORMAT, **whose))
+    return {
+        "info": {"description": "Exported by Proofdesk"},
+        "licenses": [],
+        "categories": [{"id": number, "name": label or _NO_LABEL} for label, number in categories.items()],
+        "images": images,
+        "annotations": annotations,
+    }
+
+
+def _outline(box: Box) -> dict[str, Any]:
+    """COCO cannot turn a box, so that goes as a polygon inside its envelope."""
+    polygons = [[each for corner in corners(box) for each in corner]] if box.angle % 360 else []
+    area = settled(box.rect.w * box.rect.h)
+    return {"bbox": envelope(box), "area": area, "iscrowd": 0, "segmentation": polygons}
+
+
+def _is_coco(file: Entry) -> bool:
+    keys = first_keys(file)
+    return {"images", "file_name", "width"} <= keys or {"annotations", "image_id", "bbox"} <= keys
+
+
+def _pictures(file: Entry, images: list[Any], options: Options, found: Annotated) -> dict[str, Picture]:
+    finder, by_id = PictureFinder(file.folder), dict[str, Picture]()
+    for record in map(as_object, images):
+        picture = picture_named(record.get("file_name"), file=file.path, system=options.system or "")
+        image_id = as_text(record.get("id"))
+        if not picture.name or not image_id or image_id in by_id:
+            cause = f"image {image_id}: it needs a file_name, and an id of its own"
+            found.problems.append(Problem(file.path, None, cause))
+            continue
+        picture.size, picture.load = size_in(record, "width", "height"), finder.loader(picture.path)
+        picture.record = {"image": record, "annotations": []}
+        picture.adopt(record.get(OWN_KEY))
+        raters = as_list(picture.own.get("raters"))
+        picture.markings = [Marking.from_json(each, options.rater or FORMAT) for each in raters]
+        by_id[image_id] = picture
+    found.pictures += by_id.values()
+    return by_id
+
+
+def _add_box(
+    record: dict[str, Any], pictures: dict[str, Picture], labels: dict[str, str], rater: str
+) -> None:
+    picture, label = (
+        pictures.get(as_text(record.get("image_id"))),
+        labels.get(as_text(record.get("category_id"))),
+    )
+    if picture is None or label is None:
+        raise ProofdeskError(f"its {'image_id' if picture is None else 'category_id'} is not in the file")
+    picture.record["annotations"].append(record)
+    box = box_of(*numbers(record.get("bbox"), 4, "its bbox"))
+    turned = _turned(record.get("segmentation"), box)
+    known = (*_BOX_KEYS, *(["segmentation"] if turned else []), *(k for k, v in record.items() if v == 0))
+    box = described(turned or box, "" if label == _NO_LABEL else label, record, FORMAT, known)
+    own = as_object(record.get(OWN_KEY))
+    whose = Marking.from_json({key: own.get(key) for key in ("rater", "rater_kind")}, rater)
+    marking = next((m for m in picture.markings if (m.kind, m.rater) == (whose.kind, whose.rater)), None)
+    if marking is None:
+        picture.markings.append(marking := whose)
+    boxes = marking.answers.setdefault(as_text(own.get("question")) or BOXES, [])
+    if not isinstance(boxes, list):
+        raise ProofdeskError("its question takes no boxes")
+    boxes.append(box)
+
+
+def _turned(segmentation: Any, upright: Box) -> Box | None:
+    """The box that a lone polygon outlines, if it is a turned one that fills `upright`."""
+    with suppress(ProofdeskError):
+        flat = numbers(segmentation[0] if len(as_list(segmentation)) == 1 else None, 8, "a polygon")
+        box = turned_box(list(zip(flat[::2], flat[1::2], strict=True)))
+        if (
+            box
+            and box.angle
+            and all(abs(a - b) < 1 for a, b in zip(envelope(box), envelope(upright), strict=True))
+        ):
+            return box
+    return None
