@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -131,3 +132,23 @@ def test_any_reply_is_a_move_or_a_complaint(text):
 def test_an_action_is_no_decision():
     with pytest.raises(ProofdeskError, match="needs a verdict"):
         read_decision('{"action": "click", "mark": 1, "verdict": "NO"}')
+
+
+def test_it_follows_a_link_goes_back_waits_and_scrolls(project, tmp_path):
+    (site := tmp_path / "shops" / "000001").mkdir(parents=True)
+    (site / "index.html").write_text('<a href="more.html">More</a><p style="margin: 900px 0"><button>Deep')
+    (site / "more.html").write_text("<button>Elsewhere</button>")
+    tasks = tmp_path / "test.jsonl"
+    tasks.write_text(json.dumps({"id": "1", "instruction": "A shop", "ui_instruct": [{"task": "Roam"}]}))
+    moves = [
+        on("More", "click"),
+        {"action": "back"},
+        {"action": "wait"},
+        {"action": "scroll", "text": "down"},
+    ]
+    follow(project.server, {"Roam": [*moves, answer("YES")]})
+
+    project.test_sites(site.parent, tasks=tasks, judge="local")
+
+    marked = [re.findall(r"(?m)^\[\d+\] \w+ “(\w+)”", asked.text) for asked in project.server.asked[:5]]
+    assert marked == [["More"], ["Elsewhere"], ["More"], ["More"], ["Deep"]]
