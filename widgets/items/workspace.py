@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QFileDialog, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from ...app.review import listing
 from ...app.review.listing import Choices, Filter, Listing
@@ -31,7 +31,7 @@ class ItemsWorkspace(Workspace):
         self.table = ItemsTable(self.model)
         self._count = label(role="muted")
         self._grade = button("Grade", self._grade_chosen, icon_name="play-fill", role="primary")
-        self._export = button("Export labels…", self._choose_export, icon_name="export")
+        self._export = button("Export…", self._choose_export, icon_name="export")
         import_ = button("Import…", desk.import_requested.emit, icon_name="download-simple")
         self._no_items = EmptyState(
             "tray",
@@ -62,7 +62,7 @@ class ItemsWorkspace(Workspace):
             Action("items.search", "Search the items", self.filters.search.setFocus, "/"),
             Action("items.table", "Back to the table", self.table.setFocus, "Esc"),
             Action("items.capture", "Capture every page", self._capture_all),
-            Action("items.export", "Export the labels table…", self._choose_export, "Ctrl+E"),
+            Action("items.export", "Export the answers…", self._choose_export, "Ctrl+E"),
         )
 
     def refresh(self) -> None:
@@ -138,16 +138,6 @@ class ItemsWorkspace(Workspace):
         self.desk.bridge.write(partial(self.desk.store.transact, keep), lambda _: self.refresh(), owner=self)
 
     def _choose_export(self) -> None:
-        dialog = QFileDialog(self, "Export the labels table", "labels.csv", "CSV (*.csv)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("csv")
-        dialog.fileSelected.connect(self._export_to)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        from .export_dialog import ExportDialog
 
-    def _export_to(self, path: str) -> None:
-        self.desk.bridge.start(
-            "Exporting the labels",
-            lambda _: self.desk.project.export(path, format="labels"),
-            lambda _: self.desk.told.emit(f"The labels are in {path}."),
-        )
+        ExportDialog(self.desk, self).open()

@@ -1,0 +1,83 @@
+"""Asks what to export and where to, and then says what was written and left out."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QGridLayout, QWidget
+
+from ...app.exporting.operation import FORMATS, summary
+from ...storage.queries import judgments
+from ..bridge import Latest
+from ..controls import STRETCH, button, column, label, row
+from ..desk import Desk
+from ..theme.tokens import GRID
+
+_NOTES_SHOWN = 3
+
+
+class ExportDialog(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Export")
+        self.format, self.rater = QComboBox(), QComboBox()
+        self.format.addItems([each.title for each in FORMATS])
+        self.rater.addItem("Everyone")
+        self._about = label(role="muted", wrap=True)
+        form = QGridLayout()
+        form.setColumnStretch(1, 1)
+        form.setSpacing(GRID)
+        for line, (name, field) in enumerate((("Format", self.format), ("Answers of", self.rater))):
+            field.setAccessibleName(name)
+            form.addWidget(label(name), line, 0)
+            form.addWidget(field, line, 1)
+        save = button("Save as…", self._choose_path, role="primary")
+        save.setDefault(True)
+        buttons = row(STRETCH, button("Cancel", self.reject), save)
+        self.setLayout(
+            column(label("Export", "title"), GRID, form, self._about, STRETCH, buttons, margin=3 * GRID)
+        )
+        self.setMinimumSize(60 * GRID, 33 * GRID)
+        self.format.currentIndexChanged.connect(self._describe)
+        self._describe()
+        self._reading = Latest(desk.bridge, self)
+        self._reading.read(self._rater_names, self.rater.addItems)
+
+    def _rater_names(self) -> list[str]:
+        with self._desk.store.read() as db:
+            return list(dict.fromkeys(each.name for each in judgments.raters(db)))
+
+    def _describe(self) -> None:
+        chosen = FORMATS[self.format.currentIndex()]
+        self._about.setText(chosen.about)
+        self.rater.setEnabled(chosen.is_selective)
+        if not chosen.is_selective:
+            self.rater.setCurrentIndex(0)
+
+    def _choose_path(self) -> None:
+        chosen = FORMATS[self.format.currentIndex()]
+        chooser = QFileDialog(self, f"Export as {chosen.title}", chosen.usual_name)
+        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        chooser.setDefaultSuffix(Path(chosen.usual_name).suffix)
+        chooser.fileSelected.connect(self._export)
+        chooser.finished.connect(chooser.deleteLater)
+        chooser.open()
+
+    def _export(self, path: str) -> None:
+        desk, name = self._desk, FORMATS[self.format.currentIndex()].name
+        rater = self.rater.currentText() if self.rater.currentIndex() else None
+        desk.bridge.start(
+            "Exporting",
+            lambda progress: desk.project.export(path, format=name, rater=rater, progress=progress),
+            lambda written: desk.told.emit(_outcome(written)),
+        )
+        self.accept()
+
+
+def _outcome(written: dict[str, Any]) -> str:
+    causes = Counter(each["cause"] for each in written["problems"])
+    why = [f"{count:,} because {cause}." for cause, count in causes.most_common()]
+    return " ".join([summary(written), *why, *written["notes"][:_NOTES_SHOWN]])
