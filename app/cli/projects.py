@@ -21,4 +21,23 @@ def status(project_path: str, as_json: bool) -> None:
         print_table("", list(counts), [[f"{count:,}" for count in counts.values()]])
 
 
-COMMANDS = [status]
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check that this computer can show and capture pages. Example: proofdesk doctor"""
+    from dataclasses import asdict
+
+    from ..doctor import examine
+
+    findings = examine()
+    is_ok = all(each.status != "failed" for each in findings)
+    if as_json:
+        print_json({"ok": is_ok, "checks": [asdict(each) for each in findings]})
+    else:
+        for each in findings:
+            click.echo(f"{each.status:<8} {each.name:<10} {each.detail}")
+    if not is_ok:
+        raise SystemExit(1)
+
+
+COMMANDS = [status, doctor]

@@ -1,0 +1,114 @@
+"""What this computer lacks for showing and capturing pages, and how to get it."""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..judge.imaging.shots import CaptureFailure
+from ..judge.pages import Site
+from ..render.client import CapturePool
+from ..render.wire import CaptureRequest
+
+_QT_PARTS = ("Qt/plugins/platforms/libqxcb.so", "Qt/lib/libQt6WebEngineCore.so.6")
+_FONTS = {
+    "Latin": (":lang=en", "fonts-liberation"),
+    "Chinese, Japanese and Korean": (":lang=zh-cn", "fonts-noto-cjk"),
+    "emoji": (":charset=1f600", "fonts-noto-color-emoji"),
+}
+_FORBIDDING_NAMESPACES = {
+    "kernel/apparmor_restrict_unprivileged_userns": ("1", "0"),
+    "kernel/unprivileged_userns_clone": ("0", "1"),
+    "user/max_user_namespaces": ("0", "10000"),
+}
+"""Kernel settings: the value that stops Chromium's sandbox, and one that does not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+def examine() -> list[Finding]:
+    """Libraries and fonts are looked for on Linux only: other systems come with them."""
+    capture = _capture()
+    if sys.platform != "linux":
+        return [capture]
+    qt = importlib.util.find_spec("PySide6")
+    folders = qt.submodule_search_locations or () if qt else ()
+    parts = [Path(folder, part) for folder in folders for part in _QT_PARTS]
+    return [
+        libraries(each for each in parts if each.exists()),
+        fonts(),
+        sandbox(Path("/proc/sys"), is_root=os.geteuid() == 0, can_capture=capture.status == "ok"),
+        capture,
+    ]
+
+
+def libraries(binaries: Iterable[Path]) -> Finding:
+    paths = list(map(str, binaries))
+    listing = _output("ldd", *paths) if paths else None
+    if listing is None:
+        return Finding("libraries", "warning", "Not checked: ldd or Qt's own files were not found.")
+    if missing := sorted(set(re.findall(r"(\S+) => not found", listing))):
+        advice = (
+            "Install the packages that hold them; `apt-file search NAME` or `dnf provides NAME` says which."
+        )
+        return Finding("libraries", "failed", f"Qt needs {', '.join(missing)}. {advice}")
+    return Finding("libraries", "ok", "Qt and its web engine have all that they link to.")
+
+
+def fonts() -> Finding:
+    listed = {script: _output("fc-list", pattern) for script, (pattern, _) in _FONTS.items()}
+    if None in listed.values():
+        return Finding("fonts", "warning", "Not checked: install fontconfig, which has fc-list.")
+    if missing := [script for script, found in listed.items() if not found]:
+        packages = " ".join(_FONTS[script][1] for script in missing)
+        detail = (
+            f"Text shows as empty boxes for: {'; '.join(missing)}. On Debian or Ubuntu, install {packages}."
+        )
+        return Finding("fonts", "failed" if "Latin" in missing else "warning", detail)
+    return Finding("fonts", "ok", f"There are fonts for: {'; '.join(_FONTS)}.")
+
+
+def sandbox(kernel_settings: Path, *, is_root: bool, can_capture: bool) -> Finding:
+    if is_root:
+        return Finding(
+            "sandbox", "warning", "Chromium has no sandbox as root. Open agents' pages as another user."
+        )
+    if can_capture:
+        return Finding("sandbox", "ok", "Chromium's sandbox starts.")
+    for name, (forbidding, allowing) in _FORBIDDING_NAMESPACES.items():
+        if (file := kernel_settings / name).is_file() and file.read_text().strip() == forbidding:
+            advice = f"An administrator can allow them with `sysctl {name.replace('/', '.')}={allowing}`."
+            return Finding("sandbox", "failed", f"It needs user namespaces, which are turned off. {advice}")
+    return Finding(
+        "sandbox", "warning", "It may not start. It needs user namespaces, which containers often forbid."
+    )
+
+
+def _capture() -> Finding:
+    page = Site("index.html", {"index.html": b"<p>Proofdesk</p>"})
+    with CapturePool(workers=1) as pool:
+        result = pool.submit(CaptureRequest(page)).result()
+    if isinstance(result, CaptureFailure):
+        return Finding("capture", "failed", result.reason)
+    return Finding("capture", "ok", "A page was captured.")
+
+
+def _output(program: str, *arguments: str) -> str | None:
+    """None if the program is not installed."""
+    if (path := shutil.which(program)) is None:
+        return None
+    plain = {**os.environ, "LC_ALL": "C"}
+    return subprocess.run([path, *arguments], capture_output=True, env=plain, check=False).stdout.decode(
+        errors="replace"
+    )

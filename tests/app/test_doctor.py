@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from proofdesk.app import doctor
+from support.runs import write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these checks are Linux's")
+
+
+def test_the_command_captures_a_page():
+    done = subprocess.run(
+        [Path(sys.executable).with_name("proofdesk"), "doctor", "--json"], capture_output=True, check=True
+    )
+    checks = {each["name"]: each["status"] for each in json.loads(done.stdout)["checks"]}
+    assert (checks["libraries"], checks["capture"]) == ("ok", "ok")
+
+
+def test_a_missing_library_is_named(tmp_path):
+    broken = write(tmp_path / "program", Path("/bin/sh").read_bytes().replace(b"libc.so.6", b"libq.so.6"))
+    broken.chmod(0o700)
+    found = doctor.libraries([broken])
+    assert (found.status, "libq.so.6" in found.detail) == ("failed", True)
+
+
+def test_missing_fonts_come_with_their_packages(tmp_path, monkeypatch):
+    monkeypatch.setenv("FONTCONFIG_FILE", str(write(tmp_path / "fonts.conf", "<fontconfig/>")))
+    found = doctor.fonts()
+    assert (found.status, "fonts-noto-cjk" in found.detail) == ("failed", True)
+
+
+def test_the_setting_that_stops_the_sandbox_is_named(tmp_path):
+    write(tmp_path / "kernel" / "apparmor_restrict_unprivileged_userns", "1\n")
+    found = doctor.sandbox(tmp_path, is_root=False, can_capture=False)
+    assert "sysctl kernel.apparmor_restrict_unprivileged_userns=0" in found.detail
+    assert doctor.sandbox(tmp_path, is_root=False, can_capture=True).status == "ok"
