@@ -1,7 +1,7 @@
 """Whoever writes the pages: the common shape, and a model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ...judge.agents.briefs import Brief, Draft, Exhibit, page_chat, shown
@@ -61,4 +61,8 @@ class ModelAuthor:
                 raise StoppedError
             if call.http_status not in _REJECTED:
                 raise UnansweredError(call.why)
+        if call.outcome == "truncated":
+            return replace(
+                call, why=f"The reply was cut off. The run allows {self.settings.max_tokens:,} tokens."
+            )
         return call

@@ -67,7 +67,7 @@ class _Sieve:
         scores = np.stack([measure(texts) for measure in self._measures.values()])
         excess = (scores - self._limits).max(axis=0)
         keeps = excess.max(axis=1) <= 0
-        for place in np.flatnonzero(~keeps):
+        for place in np.flatnonzero(~keeps).tolist():
             test = int(excess[place].argmax())
             self.drops.append(
                 self._match(rows[place], scores[:, place, test]) | {"test_line": self._tests[test].line}

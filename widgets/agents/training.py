@@ -68,10 +68,10 @@ class TrainingCards(QWidget):
         )
 
     def export_pairs(self, out: str) -> None:
-        options = (
-            {"question": self._question.currentText(), "gap": self._gap.value()} if self._gap.value() else {}
-        )
-        self._export(partial(self._desk.project.export_preferences, out, rater=self._chosen_rater, **options))
+        gap = self._gap.value() or None
+        question = self._question.currentText() if gap else None
+        export = self._desk.project.export_preferences
+        self._export(partial(export, out, question=question, gap=gap, rater=self._chosen_rater))
 
     def decontaminate(self, out: str) -> None:
         sift = partial(

@@ -6,7 +6,7 @@ import pytest
 
 from proofdesk import ProofdeskError
 from support.agents import edit, page, shown, task_file, turns
-from support.model_server import Raw
+from support.model_server import Raw, success
 from support.reference_sets import write_evaluation, write_tasks
 from support.repairs import run
 
@@ -52,12 +52,13 @@ def test_refining_shows_references_screenshot_and_errors_until_done(project, ser
 
 
 def test_a_failed_last_round_hands_in_the_page_before_it(project, server, tmp_path):
-    server.script(page("<h1>Tea</h1>"), "Hmm.")
+    server.script(page("<h1>Tea</h1>"), Raw(200, success("openai", page("<h1>Cut"), "length")))
 
     project.run_agent(strategy="refine", model="m", rounds=1, task_file=task_file(tmp_path, "Sell tea"))
 
     written, failed, handed_in = turns(project)
     assert (failed.site_id, handed_in.site_id) == (None, written.site_id)
+    assert failed.details["failure"] == "The reply was cut off. The run allows 16,384 tokens."
 
 
 def test_webgen_tasks_bring_their_test_cases(project, server, shared_data):
