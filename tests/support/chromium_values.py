@@ -15,7 +15,7 @@ _COMPARED = (
     "anchors_resolve",
     "tap_target_min",
 )
-_CONTROLS = "a[href], button, input, select, textarea, summary, [onclick], [role=button], [role=tab]"
+_CONTROLS = "a[href], button, input, select, textarea, summary, [onclick], [role=button], [role=switch]"
 _SHOWN = "e => e.checkVisibility({opacityProperty: true, visibilityProperty: true})"
 _TEXT_SIZES = f"""() => {{
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), sizes = [];

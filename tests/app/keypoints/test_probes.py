@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -11,8 +12,9 @@ from proofdesk.app.keypoints.inspection import InspectedPage
 from proofdesk.judge.keypoints.probes import PROBES, run_probe
 from proofdesk.judge.pages import Site
 from proofdesk.storage.queries import judgments
+from support.chromium_values import chromium_values, our_values
 from support.reference_sets import INERT_PAGE, write, write_evaluation, write_tasks
-from support.rendering import page
+from support.rendering import page, public_sites
 
 GOOD = """<style>body{background:#06c;font:16px sans-serif}
 main{background:#fff;width:300px;overflow-wrap:anywhere}
@@ -162,3 +164,11 @@ def test_a_model_judge_is_shown_the_references_before_the_page(project, tmp_path
     (asked,) = server.asked
     assert [each.size for each in asked.pictures] == [(640, 360)] * 3 + [(1280, 800)]
     assert "Reference B: invert layout" in asked.text
+
+
+def test_values_on_a_public_page_are_those_of_stock_chromium(pool, shared_data):
+    api = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+    site = public_sites(shared_data)["tiny-kanban"]
+    with api.sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        assert our_values(InspectedPage(pool, site, {})) == chromium_values(browser, site)
