@@ -39,7 +39,7 @@ def test_rewording_makes_a_new_question_but_a_new_key_does_not():
     def outcome_id(source):
         return Protocol.parse(source).questions["outcome"].id
 
-    assert outcome_id(GOOD.replace('"N", "Y"', '"Q", "W"')) == outcome_id(GOOD)
+    assert outcome_id(GOOD.replace('"N", "Y"', '"Q", "U"')) == outcome_id(GOOD)
     assert outcome_id(GOOD.replace("keys =", 'prompt = "Did it work?"\nkeys =')) != outcome_id(GOOD)
 
 
