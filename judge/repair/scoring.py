@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import ProofdeskError
 from ..geometry import Rect
 from ..imaging.shots import Pixels
-from .ssim import HALO_PX, changed_tiles, tile_ssim
+from .ssim import HALO_PX, Planes, changed_tiles, tile_ssim
 
 IN_BOX_WEIGHT = 0.8
 OPPOSITE_DELTA_E = 50
@@ -116,16 +116,17 @@ def _losses(golden: Pixels, candidate: Pixels, inside: Mask) -> tuple[float, flo
     lost = [0.0, 0.0]
     recoloured: tuple[list[_Recoloured], list[_Recoloured]] = ([], [])
     for tile in changed_tiles(golden, candidate):
-        wanted, found, within = (tile.with_halo(each) for each in (golden, candidate, inside))
-        changed = _unequal(wanted, found)
+        wanted, found, within = tile.planes(golden), tile.planes(candidate), tile.with_halo(inside)
+        error = found - wanted
+        changed = (error[0] | error[1] | error[2]) != 0
         for side, mask in enumerate((within, ~within)):
             if not (own := changed & mask).any():
                 continue
-            alone = found if np.array_equal(own, changed) else np.where(own[..., None], found, wanted)
-            similarity = tile_ssim(wanted, alone).clip(0, 1)
-            lost[side] += float((1 - similarity).sum(where=mask[_CORE]))
+            similarity = tile_ssim(wanted, wanted + error * own)
+            np.maximum(similarity, 0, out=similarity)
+            lost[side] += float((1 - similarity[mask[_CORE]]).sum())
             if (core := own[_CORE]).any():
-                pairs = (_packed(wanted[_CORE]) << 24 | _packed(found[_CORE]))[core]
+                pairs = _packed(wanted)[core].astype(np.int64) << 24 | _packed(found)[core]
                 starts = np.flatnonzero(np.diff(pairs, prepend=-1))
                 recoloured[side].append((pairs[starts], np.add.reduceat(similarity[core], starts)))
     return lost[0] + _colour_loss(recoloured[0]), lost[1] + _colour_loss(recoloured[1])
@@ -135,9 +136,9 @@ _Recoloured = tuple[NDArray[np.int64], NDArray[np.float64]]
 """Runs of pixels with one wanted and one found colour, and the similarity that each run has earned."""
 
 
-def _packed(pixels: Pixels) -> NDArray[np.int64]:
-    red, green, blue = (pixels[..., channel].astype(np.int64) for channel in range(3))
-    return red << 16 | green << 8 | blue
+def _packed(planes: Planes) -> NDArray[np.int32]:
+    red, green, blue = planes[:, *_CORE].astype(np.int32)
+    return np.asarray(red << 16 | green << 8 | blue)
 
 
 def _colour_loss(runs: Sequence[_Recoloured]) -> float:

@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 from ..imaging.shots import Pixels
 
+Planes = NDArray[np.int16]
+"""A tile with its halo, as channel × row × column."""
+
 HALO_PX = 3
 _TILE_ROWS, _TILE_COLUMNS = 64, 256
 _N = (2 * HALO_PX + 1) ** 2
@@ -25,24 +28,25 @@ class Tile:
     rows: slice
     columns: slice
 
+    def planes(self, pixels: Pixels) -> Planes:
+        return self.with_halo(pixels.transpose(2, 0, 1)).astype(np.int16, order="C")
+
     def with_halo(self, image: NDArray[Any]) -> NDArray[Any]:
-        """This part of `image` and the pixels that its windows reach, mirrored at the image's edges."""
-        spans, missing = [], []
-        for span, size in zip((self.rows, self.columns), image.shape, strict=False):
+        """This part of the last two axes and what its windows reach, mirrored at the image's edges."""
+        spans, missing = [], [(0, 0)] * (image.ndim - 2)
+        for span, size in zip((self.rows, self.columns), image.shape[-2:], strict=True):
             start, stop = span.start - HALO_PX, span.stop + HALO_PX
             spans.append(slice(max(0, start), stop))
             missing.append((max(0, -start), max(0, stop - size)))
-        part = image[tuple(spans)]
-        if missing == [(0, 0), (0, 0)]:
-            return part
-        return np.pad(part, missing + [(0, 0)] * (image.ndim - 2), mode="symmetric")
+        part = image[..., spans[0], spans[1]]
+        return np.pad(part, missing, mode="symmetric") if any(map(any, missing)) else part
 
 
 def ssim_map(first: Pixels, second: Pixels) -> NDArray[np.float64]:
     """Each pixel's similarity, averaged over the three channels. The pictures have one size."""
     similarity = np.ones(first.shape[:2])
     for tile in changed_tiles(first, second):
-        similarity[tile.rows, tile.columns] = tile_ssim(tile.with_halo(first), tile.with_halo(second))
+        similarity[tile.rows, tile.columns] = tile_ssim(tile.planes(first), tile.planes(second))
     return similarity
 
 
@@ -62,9 +66,7 @@ def changed_tiles(first: Pixels, second: Pixels) -> Iterator[Tile]:
                 yield Tile(slice(top, bottom), slice(left, right))
 
 
-def tile_ssim(first: Pixels, second: Pixels) -> NDArray[np.float64]:
-    """The map of two tiles that are given with their halos."""
-    x, y = (np.ascontiguousarray(each.transpose(2, 0, 1), np.int16) for each in (first, second))
+def tile_ssim(x: Planes, y: Planes) -> NDArray[np.float64]:
     rows, columns = x.shape[1:]
     # In terms of x + y and x - y, the two ratios of the formula have one form.
     both, spread_both = _moments((x + y).ravel(), columns)
