@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from ...storage.formats import coco, label_studio_tasks, labelme
 from ...storage.formats.label_studio_form import form_xml
 from ...storage.store import Store
-from .destination import FileNames, new_folder, replacing, write_json
+from .destination import FileNames, inside, new_folder, replacing, write_json
 from .gathering import PICTURES, Gathering
 from .request import ExportRequest, Tally
 
@@ -49,9 +49,9 @@ def export_labelme(store: Store, request: ExportRequest) -> Tally:
         folders = {each: folder_names.new(each[1]) for each in raters} if len(raters) > 1 else {}
         names = {folder: FileNames() for folder in ("", *folders.values())}
         for picture in gathered.found.pictures:
-            for marking in picture.markings or [None]:
+            for marking in tuple(picture.markings) or (None,):
                 folder = folders.get((marking.kind, marking.rater), "") if marking else ""
-                file = out / folder / f"{names[folder].new(PurePosixPath(picture.path).stem)}.json"
+                file = inside(out, folder, f"{names[folder].new(PurePosixPath(picture.path).stem)}.json")
                 write_json(file, labelme.document(picture, marking, "../" * bool(folder) + picture.path))
                 gathered.tally.rows += 1
     return gathered.tally

@@ -1,6 +1,7 @@
 """Writing files so that an earlier one stays whole until the new one is."""
 
 import json
+import os
 import re
 import secrets
 import shutil
@@ -47,6 +48,11 @@ def new_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def inside(folder: Path, *names: str) -> Path:
+    """With the names in UTF-8, whatever the locale."""
+    return folder.joinpath(*(os.fsdecode(name.encode()) for name in names))
+
+
 class FileNames:
     """Names that every system accepts, and that differ even where letter case does not count."""
 
@@ -54,7 +60,7 @@ class FileNames:
         self._taken: set[str] = set()
 
     def new(self, wanted: str) -> str:
-        stem = re.sub(r'[\0-\x1f<>:"/\\|?*#%&+\ud800-\udfff]', "_", wanted).strip(". ")[:60] or "_"
+        stem = re.sub(r'[\0-\x1f<>:"/\\|?*#%&+\ud800-\udfff]', "_", wanted)[:60].strip(". ") or "_"
         stem = re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)$", r"\1_", stem)
         name, number = stem, 1
         while name.casefold() in self._taken:
@@ -78,5 +84,3 @@ def _draft_of(path: Path) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ProofdeskError(f"Cannot write {path}: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise ProofdeskError(f"Cannot write {path}: use a UTF-8 locale for such a name.") from error

@@ -19,7 +19,7 @@ from ...storage.queries import evidence, facts, judgments
 from ...storage.queries.names import NamedItem
 from ...storage.rows import Db
 from ..importing.catalog import Catalog
-from .destination import FileNames, write_bytes
+from .destination import FileNames, inside, write_bytes
 from .request import ExportRequest, Tally
 
 PICTURES = "images"
@@ -161,10 +161,12 @@ class Gathering:
             stem = next(
                 (PurePosixPath(path).stem for path, each in originals.items() if each == image_id), item.case
             )
-            while (file := self._folder / PICTURES / (self._names.new(stem) + suffix)).exists():
+            while (
+                file := inside(self._folder, path := f"{PICTURES}/{self._names.new(stem)}{suffix}")
+            ).exists():
                 if file.is_file() and file.read_bytes() == data:
                     break
             else:
                 write_bytes(file, data)
-            self._saved[image_id] = f"{PICTURES}/{file.name}", size, image_id
+            self._saved[image_id] = path, size, image_id
         return self._saved[image_id]

@@ -13,7 +13,7 @@ from ...storage.store import Store
 from ..importing.catalog import Catalog
 from ..results.loading import load_study
 from ..results.study import unknown
-from .destination import FileNames, new_folder, replacing
+from .destination import FileNames, inside, new_folder, replacing
 from .request import ExportRequest, Tally
 
 _BENCHMARK = "webgen-bench"
@@ -41,7 +41,7 @@ def export_annotations(store: Store, request: ExportRequest) -> Tally:
         with new_folder(request.out) as folder:
             names = FileNames()
             for system, cases in by_system.items():
-                tally.rows += _write_annotations(folder / f"{names.new(system)}.jsonl", cases)
+                tally.rows += _write_annotations(inside(folder, f"{names.new(system)}.jsonl"), cases)
     elif len(by_system) == 1:
         tally.rows = _write_annotations(request.out, *by_system.values())
     else:

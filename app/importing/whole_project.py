@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from ...judge.errors import ProofdeskError
 from ...judge.judgments import Judgment
@@ -15,7 +16,13 @@ from ...storage.rows import Db, get_all, stored_ids
 from ...storage.store import Store
 from .report import ImportReport
 
-_COUNTED = {"tasks": Task, "systems": System, "attempts": Attempt, "turns": Turn, "items": Item}
+_COUNTED: dict[str, type[Any]] = {
+    "tasks": Task,
+    "systems": System,
+    "attempts": Attempt,
+    "turns": Turn,
+    "items": Item,
+}
 
 
 def import_project(store: Store, exported: ProjectFolder, report: ImportReport, progress: Progress) -> None:
@@ -33,10 +40,7 @@ def import_project(store: Store, exported: ProjectFolder, report: ImportReport, 
 
 
 def _count(source: Db, db: Db, report: ImportReport) -> None:
-    ids: dict[tuple[str, type], list[str]] = {
-        (name, kind): [each.id for each in get_all(source, kind)]
-        for name, kind in _COUNTED.items()  # type: ignore[attr-defined]
-    }
+    ids = {(name, kind): [each.id for each in get_all(source, kind)] for name, kind in _COUNTED.items()}
     ids["judgments", Judgment] = [
         each.id for each in judgments.all_current(source) if each.status == "answered"
     ]

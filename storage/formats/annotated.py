@@ -51,7 +51,9 @@ class Marking:
 
     def to_json(self) -> dict[str, Any]:
         """All but the boxes themselves."""
-        answers = {name: [] if isinstance(said, list) else said for name, said in self.answers.items()}
+        answers: dict[str, Any] = {
+            name: [] if isinstance(said, list) else said for name, said in self.answers.items()
+        }
         data = {"rater": self.rater, "rater_kind": self.kind, "answers": answers, "note": self.note}
         rare = {"abstained": self.abstained, "notes": self.notes, "not_blind": self.not_blind}
         return {

@@ -40,7 +40,7 @@ def read(entry: Entry, options: Options) -> Annotated:
         raise UnreadableError(file.path, "it is not a COCO file: there is no list of images")
     pictures = _pictures(file, data["images"], options, found)
     categories = map(as_object, as_list(data.get("categories")))
-    labels = {as_text(each.get("id")): as_text(each.get("name")) for each in categories}
+    labels = {as_text(each.get("id")): as_text(each.get("name")).strip() for each in categories}
     for record in map(as_object, as_list(data.get("annotations"))):
         try:
             _add_box(record, pictures, labels, rater)

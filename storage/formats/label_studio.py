@@ -120,7 +120,9 @@ class _Reader:
         """An ordinary export lists ids, and has a copy only of the prediction that people were shown."""
         listed = as_list(task.get("predictions"))
         full = [
-            each for each in (*listed, *(each.get("prediction") for each in annotations)) if as_object(each)
+            each
+            for each in (*listed, *(each.get("prediction") for each in annotations))
+            if isinstance(each, dict) and each
         ]
         by_id = {as_text(each.get("id", f"#{place}")): each for place, each in enumerate(full)}
         self.unresolved += sum(not isinstance(each, dict) and as_text(each) not in by_id for each in listed)

@@ -68,7 +68,7 @@ def document(picture: Picture, marking: Marking | None, image_path: str) -> dict
 def _shape(question: str, box: Box) -> dict[str, Any]:
     """labelme cannot open a `rectangle` that has four points."""
     points, is_turned = [list(each) for each in corners(box)], bool(box.angle % 360)
-    shape = {
+    shape: dict[str, Any] = {
         "label": box.label or _NO_LABEL,
         "shape_type": "oriented_rectangle" if is_turned else "rectangle",
         "points": points if is_turned else points[::2],
@@ -102,6 +102,8 @@ def _picture(file: Entry, finder: PictureFinder, options: Options, found: Annota
             _add_shape(shape, marking)
         except ProofdeskError as error:
             found.problems.append(picture.problem(f"shape {number}: {error}"))
+            if marking.answers.get(BOXES) == []:  # it would say that there is nothing to box
+                del marking.answers[BOXES]
     picture.markings = [marking]
     return picture
 
@@ -134,7 +136,7 @@ def _read_flags(flags: dict[str, Any], marking: Marking) -> None:
 
 
 def _add_shape(shape: dict[str, Any], marking: Marking) -> None:
-    kind, label = shape.get("shape_type"), as_text(shape.get("label"))
+    kind, label = as_text(shape.get("shape_type")).strip().lower(), as_text(shape.get("label")).strip()
     if kind not in ("rectangle", "oriented_rectangle"):
         marking.kept.setdefault(FORMAT, []).append(shape)
         return

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ...judge.errors import ProofdeskError
 from ...judge.geometry import Box, Rect
 from .annotated import OWN_KEY
-from .text import as_object
+from .text import as_list, as_object
 
 Point = tuple[float, float]
 
@@ -42,10 +43,12 @@ def is_same(first: Box, second: Box) -> bool:
 
 
 def numbers(values: Any, count: int, what: str) -> list[float]:
-    is_list = isinstance(values, Sequence) and len(values) == count
-    if not is_list or not all(type(each) in (int, float) and abs(each) < 1e9 for each in values):
-        raise ProofdeskError(f"{what} should be {count} numbers, not {values!r:.80}")
-    return list(values)
+    """They may be in quotes."""
+    with suppress(ValueError, TypeError, OverflowError):
+        found = [float(each) for each in as_list(values) if not isinstance(each, bool)]
+        if len(found) == len(as_list(values)) == count and all(abs(each) < 1e9 for each in found):
+            return found
+    raise ProofdeskError(f"{what} should be {count} numbers, not {values!r:.80}")
 
 
 def box_of(x: float, y: float, w: float, h: float, angle: float = 0) -> Box:

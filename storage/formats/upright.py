@@ -30,5 +30,5 @@ def _orientation(data: bytes) -> int:
     if not data.startswith(b"\xff\xd8"):  # the window turns JPEG only
         return 1
     with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data)) as picture:
-        found = picture.getexif().get(ExifTags.Base.Orientation)
+        found = picture.getexif().get(ExifTags.Base.Orientation, 1)
     return int(found) if found in range(2, 9) else 1

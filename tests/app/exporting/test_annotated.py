@@ -1,6 +1,10 @@
 import base64
 import io
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -93,6 +97,40 @@ def test_labelme_paths_and_encodings_of_windows(project, tmp_path):
     written = json.loads((folder / "out" / "登录.json").read_bytes())
     assert written["shapes"][0]["points"] == [[10, 20], [30, 40]]
     assert (folder / "out" / written["imagePath"]).is_file()
+
+
+def test_names_survive_a_locale_that_is_not_utf8(tmp_path):
+    folder = tmp_path / "评测 é #1 100%"
+    write(folder / "img" / "登录.png", png(size=(200, 100)))
+    labelme_file(folder / "labels" / "1.json", shape(["1", "2.5"], [9, 9]), image="..\\img\\登录.png")
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for command in (["import", "s.proofdesk", "."], ["export", "s.proofdesk", "out", "--format=labelme"]):
+        subprocess.run(
+            [Path(sys.executable).with_name("proofdesk"), *command], env=ascii_locale, check=True, cwd=folder
+        )
+    written = json.loads((folder / "out" / "登录.json").read_bytes())
+    assert written["shapes"][0]["points"] == [[1, 2.5], [9, 9]]
+    assert (folder / "out" / written["imagePath"]).is_file()
+
+
+def test_importing_again_adds_a_picture_that_was_missing(project, tmp_path):
+    file = labelme_file(tmp_path / "in" / "a.json", shape([1, 1], [9, 9]))
+    assert "it has no picture" in report_of(project, file).problems[0].cause
+    write(tmp_path / "in" / "a.png", png(size=(200, 100)))
+    report = report_of(project, file)
+    assert (report.completed, report.added["turns"], report.already_there["judgments"]) == (1, 1, 1)
+    written = project.export(tmp_path / "out", format="coco")
+    assert (written["pictures"], written["boxes"]) == (1, 1)
+
+
+def test_a_box_that_cannot_be_read_is_not_taken_for_no_boxes(project, tmp_path):
+    labelme_file(tmp_path / "in" / "a.json", shape([1, 1], [1, 9]))
+    labelme_file(
+        tmp_path / "in" / "b.json", shape([1, 1], [9, 9], kind=" Rectangle", label=" Text "), image="b.png"
+    )
+    report = report_of(project, tmp_path / "in")
+    assert (report.left_out, report.added["judgments"]) == (1, 1)
+    assert boxes_of(project, tmp_path) == [(1, 1, 8, 8, 0, "Text")]
 
 
 def test_what_labelme_alone_understands_is_written_back(project, tmp_path):
