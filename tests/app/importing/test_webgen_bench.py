@@ -63,8 +63,43 @@ def test_a_whole_run_gives_the_counts_and_scores_of_the_benchmarks_own_code(proj
     project.export(out := run / "labels.csv", rater="tester-upstream")
     verdicts = Counter(line.split(",")[6] for line in out.read_text().splitlines()[1:])
     assert verdicts == {"YES": 141, "PARTIAL": 149, "NO": 295}
-    assert round(score(project, "tester-upstream", "accuracy"), 1) == 33.3
+    accuracy = project.scores(rater="tester-upstream")["systems"]["zz-secret"]["accuracy"]
+    assert (round(accuracy["value"], 1), accuracy["unanswered"]["start_failed"]) == (33.3, 62)
+    categories = accuracy["task_categories"] | accuracy["check_categories"]
+    assert {name: round(figure["value"], 1) for name, figure in categories.items()} == {
+        "Content Presentation": 33.0,
+        "User Interaction": 32.1,
+        "Data Management": 35.9,
+        "Functional Testing": 33.8,
+        "Data Display Testing": 34.4,
+        "Design Validation Testing": 30.3,
+    }
     assert round(score(project, "grader-upstream", "appearance"), 2) == 1.98
+
+
+def test_the_papers_counts_give_its_published_accuracies(project, tmp_path, shared_data):
+    """Counts recovered from the percentages of arXiv 2505.03733. The other cases failed to start."""
+    published = {
+        (146, 49, 415): 26.4,
+        (160, 40, 416): 27.8,
+        (120, 29, 478): 20.8,
+        (67, 31, 417): 12.8,
+        (116, 22, 259): 19.6,
+        (221, 52, 374): 38.2,
+    }
+    tasks = shared_data / "webgen-bench/test.jsonl"
+    sites = [json.loads(line)["ui_instruct"] for line in tasks.read_text("utf-8").splitlines()]
+    cases = [(n, j) for n, site in enumerate(sites, 1) for j in range(len(site))]
+    for (yes, partial, no), accuracy in published.items():
+        run = tmp_path / f"scores-{accuracy}"
+        for case, verdict in zip(cases, ["YES"] * yes + ["PARTIAL"] * partial + ["NO"] * no, strict=False):
+            write_case(run, *case, f"Action: ANSWER; {verdict}", picture=None)
+        project.import_(run, tasks=tasks, system=str(accuracy))
+
+    systems = project.scores(rater="tester-upstream")["systems"]
+    assert {name: round(scores["accuracy"]["value"], 1) for name, scores in systems.items()} == {
+        str(accuracy): accuracy for accuracy in published.values()
+    }
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
