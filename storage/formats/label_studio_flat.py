@@ -115,6 +115,8 @@ def _column(written: str) -> str:
 
 
 def _cell(column: str, text: str) -> Any:
+    if column in ("id", "annotator", "annotation_id"):
+        return re.sub(r"^(\d+)\.0+$", r"\1", text.strip())  # as pandas saves a column that has gaps
     if column == "lead_time":
         with suppress(ValueError):
             return float(text.replace(",", "."))

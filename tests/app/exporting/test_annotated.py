@@ -133,6 +133,12 @@ def test_a_box_that_cannot_be_read_is_not_taken_for_no_boxes(project, tmp_path):
     assert boxes_of(project, tmp_path) == [(1, 1, 8, 8, 0, "Text")]
 
 
+def test_a_csv_that_went_through_pandas_names_the_same_people(project, tmp_path):
+    rows = "annotation_id,annotator,id,image,lead_time,outcome\n7.0,2.0,1.0,a.png,1.5,YES\n,,2.0,b.png,,\n"
+    assert report_of(project, write(tmp_path / "studio.csv", rows)).added["items"] == 2
+    assert table_of(project, tmp_path) == {("a", "user-2", "outcome"): ("YES", "")}
+
+
 def test_what_labelme_alone_understands_is_written_back(project, tmp_path):
     polygon = shape([0, 0], [5, 0], [5, 5], kind="polygon")
     box = shape([1, 1], [9, 9], description="cut off", group_id=3, sure=True)
