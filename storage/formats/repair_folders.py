@@ -49,6 +49,8 @@ def write_tasks(tasks: Iterable[tuple[RepairTask, Trajectory, Mapping[str, str]]
     with _staged(out, _TASKS, _OF_TASKS) as folder:
         listed = []
         for stored, trajectory, tags in tasks:
+            if not re.fullmatch(r"\w[\w.-]*", stored.task.key):  # a project may come from anyone
+                raise ProofdeskError(f"The task “{stored.task.key}” has a name that no folder can have.")
             turns = [_write_turn(turn, folder, f"tasks/{stored.task.key}") for turn in trajectory.turns()]
             recipe = stored.recipe.to_json()
             about = {"task": stored.task.key, "mode": recipe["mode"], "viewport": recipe["viewport"]}
@@ -124,7 +126,7 @@ def _write_reference(turn: RepairTurn, root: Path, name: str) -> str | None:
 def _write_site(site: Site, folder: Path) -> None:
     for name, data in site.files.items():
         path = folder / name
-        if not path.resolve().is_relative_to(folder.resolve()):  # a project may come from anyone
+        if not path.resolve().is_relative_to(folder.resolve()):
             raise ProofdeskError(f"The page has a file outside its own folder: {name}")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)

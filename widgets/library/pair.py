@@ -24,6 +24,7 @@ class MarkedPicture(PictureView):
     def __init__(self) -> None:
         super().__init__()
         self.marks: Sequence[_Mark] = ()
+        self.shows_marks = True
         self.elements: Elements | None = None
         self.element: Element | None = None
         self._hovered: Element | None = None
@@ -43,7 +44,7 @@ class MarkedPicture(PictureView):
         self.picked.emit()
 
     def paint_marks(self, painter: QPainter) -> None:
-        for index, box, is_gone in self.marks:
+        for index, box, is_gone in self.marks if self.shows_marks else ():
             place = self.rect_to_view(box).adjusted(-3, -3, 3, 3)
             paint_box(painter, place, BOX_COLOURS[index % len(BOX_COLOURS)], str(index + 1), dashed=is_gone)
         for element in filter(None, (self._hovered, self.element)):
@@ -87,6 +88,11 @@ class PicturePair(QWidget):
             view.show_picture(_lengthened(picture, height), keep_place=step is not None)
         if step:
             self.left.bring_into_view(step.defects[0].boxes[0])
+
+    def toggle_marks(self) -> None:
+        for view in (self.left, self.right):
+            view.shows_marks = not view.shows_marks
+            view.viewport().update()
 
     def show_message(self, text: str) -> None:
         self.left.show_message(text)

@@ -50,6 +50,7 @@ class StepsView(QWidget):
             Action("steps.down", "Scroll down", lambda: view.scroll_pages(0.3), "Down", repeats=True),
             Action("steps.up", "Scroll up", lambda: view.scroll_pages(-0.3), "Up", repeats=True),
             Action("steps.zoom", "Fitted or actual size", view.toggle_zoom, "Z"),
+            Action("steps.boxes", "Show or hide the boxes", self.pair.toggle_marks, "H"),
         ]
 
     def show_trajectory(self, trajectory: Trajectory | None, message: str = "") -> None:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -14,6 +15,7 @@ from proofdesk.judge.judgments import Judgment, Rater
 from proofdesk.judge.pages import Viewport
 from proofdesk.judge.repair.runs import Variant
 from proofdesk.judge.repair.trajectory import Recipe
+from proofdesk.storage.formats.repair_folders import write_tasks
 from proofdesk.storage.queries import evidence, golden, protocols
 from proofdesk.storage.rows import append
 from proofdesk.storage.store import Store
@@ -179,3 +181,16 @@ def test_the_baselines_gain_nothing(store, farm):
     systems = results(store, "micro")["raters"]["pixels"]["systems"]
     assert systems["do-nothing (from correct)"]["gain"]["value"] == 0
     assert systems["strip-overrides (from correct)"]["gain"]["value"] < 5
+
+
+def test_an_export_stays_inside_its_folder_whatever_the_project_says(store, tmp_path):
+    task, _ = task_of(store, "micro")
+    trajectory, out = tasks.load_trajectory(store, task), tmp_path / "deep" / "out"
+    climbing = replace(trajectory.states[-1], site=site_of("", **{"../../../../../x": b""}))
+    for stored, states, message in (
+        (replace(task, task=replace(task.task, key="../../../x")), trajectory.states, "no folder can have"),
+        (task, (*trajectory.states[:-1], climbing), "outside its own folder"),
+    ):
+        with pytest.raises(ProofdeskError, match=message):
+            write_tasks([(stored, replace(trajectory, states=states), {})], out)
+        assert list((tmp_path / "deep").rglob("*")) == [out]
