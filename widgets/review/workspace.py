@@ -35,6 +35,7 @@ class ReviewWorkspace(Workspace):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.session = session = Session(desk, self)
         self._is_announcing = False
+        self._news = ""
         self._actions = self._make_actions()
         self.progress = QueueProgress()
         self.pane = EvidencePane(desk, self.progress)
@@ -61,7 +62,7 @@ class ReviewWorkspace(Workspace):
         session.updated.connect(self._show_draft)
         session.ran_out.connect(self._show_end)
         session.saved.connect(self._on_saved)
-        session.said.connect(self.panel.say)
+        session.said.connect(self._tell)
         session.failed.connect(self._on_failure)
         session.wrote.connect(self._announce)
         session.wrote.connect(self.panel.banner.hide)
@@ -75,6 +76,7 @@ class ReviewWorkspace(Workspace):
         self.progress.queue_left.connect(partial(self.open_queue, Queue()))
 
     def open_queue(self, queue: Queue, *, start: str | None = None) -> None:
+        self._news = ""
         self.session.open(queue, start)
 
     def refresh(self) -> None:
@@ -164,8 +166,14 @@ class ReviewWorkspace(Workspace):
         self.pane.canvas.set_overlays(())
         self.panel.show_item(sheet)
         self.session.stopwatch.run(sheet.item_id if self.isVisible() else None)
-        if sheet.draft != sheet.saved or sheet.done:
-            self.panel.say("Saved" if sheet.draft == sheet.saved else "Draft, not submitted")
+        state = "Draft, not submitted" if sheet.draft != sheet.saved else "Saved" if sheet.done else ""
+        self.panel.say(self._news or state)
+        self._news = ""
+
+    def _tell(self, news: str) -> None:
+        """What was just done stays on view when it leads to another item."""
+        self._news = news
+        self.panel.say(news)
 
     def _show_draft(self) -> None:
         if (sheet := self.session.sheet) and (route := self.session.route):
@@ -214,7 +222,7 @@ class ReviewWorkspace(Workspace):
     def _step(self, items: int) -> None:
         route = self.session.route
         if route and 0 <= self.session.index + items < len(route.item_ids):
-            self.panel.say("")
+            self._tell("")
             self.session.go(self.session.index + items)
 
     def _undo(self) -> None:
@@ -252,7 +260,7 @@ class ReviewWorkspace(Workspace):
 
     def _on_saved(self, sheet: Sheet) -> None:
         self.progress.add_grade(sheet)
-        self.panel.say(f"Saved {grade_in_short(sheet)} for {sheet.evidence.title}")
+        self._tell(f"Saved {grade_in_short(sheet)} for {sheet.evidence.title}")
 
     def _on_draft_kept(self, item_id: str) -> None:
         if self.session.sheet and self.session.sheet.item_id == item_id and not self.panel.status:
