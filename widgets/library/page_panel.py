@@ -9,7 +9,7 @@ from ...judge.repair.curation import CHECKS, GoldenPage
 from ..controls import STRETCH, ElidedLabel, clear, column, frame, label, row, scrolling
 from ..theme.icons import icon
 from ..theme.tokens import GRID
-from .fields import tag_fields
+from .fields import named, tag_fields
 
 _PASSED = {
     "differs": "Looks as the original did",
@@ -38,9 +38,7 @@ class PagePanel(QFrame):
         for name, field in self.tags.items():
             form.addRow(label(name.capitalize(), "muted"), field)
             field.editingFinished.connect(self._send_tags)
-        self.reason = QLineEdit(
-            placeholderText="Why is it rejected? Then press Enter", accessibleName="Reason"
-        )
+        self.reason = named(QLineEdit(placeholderText="Why is it rejected? Then press Enter"), "Reason")
         self.reason.hide()
         facts = column(
             column(self._title, self._status, gap=2),
