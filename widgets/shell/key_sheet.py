@@ -43,7 +43,7 @@ class KeySheet(QDialog):
         self.setLayout(column(scrolling(page)))
         self.resize(min(parent.width() - 8 * GRID, 1240 if guide else 760), parent.height() - 8 * GRID)
         self.setFocus()
-        self.finished.connect(lambda: self._has_changed and self.rebound.emit())
+        self.finished.connect(lambda: self.rebound.emit() if self._has_changed else None)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
