@@ -21,7 +21,7 @@ from ..wire import Errand
 from .freezing import run_errand, shoot
 
 _SCRIPTS = tuple(f"damage/{name}.js" for name in ("source", "survey", "operators", "step"))
-_ATTEMPTS = 10
+_ATTEMPTS, _PATIENT_ATTEMPTS = 15, 9
 VISIBLE_LEVELS, VISIBLE_PIXELS = 24, 20
 """A defect shows if so many pixels in its boxes change by so many of a channel's 255 levels."""
 
@@ -67,7 +67,7 @@ class Engine:
         fewest = len(picks) or (
             1 if recipe.mode == "macro" else max(recipe.defects - 1, min(recipe.defects, 2))
         )
-        for _ in range(1 if picks else _ATTEMPTS):
+        for attempt in range(1 if picks else _ATTEMPTS):
             answer = run_errand(self._pool, site, recipe.viewport, Errand(_SCRIPTS, "damage", (order,)))
             edits = answer["edits"]
             if len(edits) < fewest:
@@ -79,7 +79,11 @@ class Engine:
             if len(defects) == len(edits):
                 step = Step(tuple(defects.values()), edits[0]["caption"], roll, bool(picks))
                 return trajectory.extended(step, State(damaged, after.picture.png()))
-            order["banned"] += [edit["key"] for edit in edits if edit["key"] not in defects]
+            unseen = [edit for edit in edits if edit["key"] not in defects]
+            order["banned"] += [edit["key"] for edit in unseen]
+            if attempt >= _PATIENT_ATTEMPTS:  # an operator may have many targets, none of which shows
+                futile = {edit["operator"] for edit in unseen}
+                order["operators"] = [name for name in order["operators"] if name not in futile]
         raise TooPoorError(_why_not(trajectory, picks))
 
     def _shot(self, site: Site, recipe: Recipe) -> Shot:
