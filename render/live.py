@@ -82,12 +82,12 @@ class LivePage(QWidget):
         tab.blocked.connect(self.blocked)
         tab.console_error.connect(self.console_error)
         self._keyboard.watch(tab)
+        self._arrange()  # before loading, or the page's first scripts may meet a window of the wrong size
+        tab.show()
         try:
             tab.open(site, f"p{secrets.token_hex(8)}.invalid")
         except PageError as error:
             return self._fail(str(error))
-        self._arrange()
-        tab.show()
         self._unanswered_pings = 0
         self._watchdog.start()
 
@@ -174,7 +174,12 @@ class LivePage(QWidget):
         self._message.setGeometry(self.rect())
         self._overlay.setGeometry(rect)
         self._overlay.zoom = zoom
-        if self._tab:
+        if self._tab and zoom != 1 and not self.is_loaded:
+            # The engine applies a zoom only after a page's first scripts have measured the window. So a page
+            # loads out of sight at its true size, and is scaled afterwards.
+            width, height = self.viewport.width_px, self.viewport.height_px
+            self._tab.setGeometry(-width, 0, width, height)
+        elif self._tab:
             self._tab.setGeometry(rect)
             self._tab.setZoomFactor(zoom)
 
@@ -207,6 +212,7 @@ class LivePage(QWidget):
             self._tab.tell("record", True)
         if not self.is_loaded:
             self.is_loaded = True
+            self._arrange()
             if self._keyboard.is_held:
                 self._keyboard.give()
             self.loaded.emit()

@@ -82,13 +82,10 @@ def test_reset_forgets_storage_and_keeps_the_keyboard(qtbot, window, live):
 
 
 def test_the_page_keeps_its_width_at_any_zoom(qtbot, live):
-    show(
-        qtbot,
-        live,
-        page("<script>atStart = innerWidth</script><body style=height:3000px>"),
-        Viewport(1280, 800),
-    )
-    assert evaluate(qtbot, live, "atStart") == 1280
+    measuring = page("<script>atStart = innerWidth</script><body style=height:3000px>")
+    for _ in range(5):  # the size and the page reach the renderer by different routes
+        show(qtbot, live, measuring, Viewport(1280, 800))
+        assert evaluate(qtbot, live, "atStart") == 1280
     assert live.page_rect().width() <= live.width()
     for zoom in (0.3, 0.47, 0.613, 0.77, 1, 1.5):
         live.set_zoom(zoom)
