@@ -1,4 +1,4 @@
-"""The sample study: four sites by three made-up systems, with synthetic answers."""
+"""The sample study: sites by made-up systems, an example of each benchmark, and synthetic answers."""
 
 import shutil
 import tempfile
@@ -51,6 +51,7 @@ def _build(scratch: Path) -> Path:
         project.import_(run / "synthetic-labels.csv")
         add_reference_task(store, run)
         add_multimodal_example(store)
+        project.import_(resource_path("demo", "repairs"))
         project_id = store.project_id()
         with store.write() as db:
             facts.revise(db, project_id, NOTICE, SYNTHETIC)

@@ -41,14 +41,14 @@ def test_every_recorded_turn_and_answer_reaches_the_project(data_folder):
     assert list(data_folder.iterdir()) == [path]
     rows = list(csv.DictReader(resource_text("demo", "run", "synthetic-labels.csv").splitlines()))
     with open_project(path) as project:
-        # The second terms are the reference task's, and the third the multimodal page's.
+        # After the sites' terms come the reference task's, the multimodal page's and the repairs'.
         assert project.status() == {
-            "tasks": 4 + 1 + 1,
-            "systems": 3,
-            "attempts": 12 + 2 + 1,
-            "turns": len(turns()) + 0 + 6,
-            "items": 48 + 16 + 4,
-            "judgments": sum(bool(row["value"]) for row in rows) + 9 + 20,
+            "tasks": 4 + 1 + 1 + 1,
+            "systems": 3 + 2,
+            "attempts": 12 + 2 + 1 + 2,
+            "turns": len(turns()) + 0 + 6 + 2,
+            "items": 48 + 16 + 4 + 2,
+            "judgments": sum(bool(row["value"]) for row in rows) + 9 + 20 + 2,
         }
     assert all(row["rater"].startswith("synthetic-") for row in rows)
 
