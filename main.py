@@ -7,8 +7,6 @@ from proofdesk.app.launch import Launch
 
 
 def main() -> None:
-    # Imports and bulk reads make many lasting objects, which the default of 700 would walk again and again.
-    gc.set_threshold(50_000)
     if sys.argv[1:2] == ["--render-worker"]:
         from proofdesk.render import worker
 
@@ -21,6 +19,7 @@ def main() -> None:
 
 
 def _open_window(launch: Launch) -> int:
+    gc.disable()  # imports make many objects, and all of them last; `run` turns it on again
     from proofdesk.widgets.application import run
 
     return run(launch)

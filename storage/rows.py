@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import Connection, Row, Table, bindparam, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 
 from ..judge.pages import Action
 from ..judge.protocol import Protocol
 from ..judge.questions import Question
 from ..judge.records import Turn
 from .tables import RECORD_TABLES, metadata
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 Db = Connection
 """An open transaction. Layers above only pass it to the functions of this one."""
@@ -30,8 +33,12 @@ def append(db: Db, records: Iterable[object]) -> None:
             db.execute(insert(db, table).on_conflict_do_nothing(index_elements=["id"]), rows)
 
 
-def insert(db: Db, table: Table) -> sqlite.Insert | postgresql.Insert:
-    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+def insert(db: Db, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    if db.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
 
 
 def get(db: Db, kind: type[T], record_id: str | None) -> T | None:

@@ -43,6 +43,7 @@ def run(launch: Launch) -> int:
     window.show()
     window.activateWindow()
     gc.freeze()  # what has been loaded so far stays, so no collection need pause the window to walk it
+    gc.enable()
     return application.exec()
 
 

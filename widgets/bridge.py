@@ -162,21 +162,24 @@ class Latest:
         self._report = bridge.failed.emit
         self._owner = owner
         self._future: Future[Any] | None = None
+        self._number = 0
 
     def read(self, work: Callable[[], T], then: Callable[[T], object], failed: OnError | None = None) -> None:
         self.drop()
-        future: Future[T] = self._submit(
+        # The callbacks hold a number, not the future: that cycle would keep a picture until a collection.
+        number = self._number
+        self._future = self._submit(
             work,
-            lambda result: self._future is future and then(result),
-            lambda text: self._future is future and (failed or self._report)(text),
+            lambda result: self._number == number and then(result),
+            lambda text: self._number == number and (failed or self._report)(text),
             owner=self._owner,
         )
-        self._future = future
 
     def drop(self) -> None:
         if self._future:
             self._future.cancel()
         self._future = None
+        self._number += 1
 
 
 def describe(error: BaseException) -> str:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ...judge.errors import ProofdeskError
-from ...judge.imaging.compare import Difference, compare_with_recording
 from ...judge.imaging.elements import Elements
 from ...judge.imaging.shots import CaptureFailure, Pixels, Shot, decode_image
 from ...judge.pages import Viewport
@@ -14,6 +14,9 @@ from ...storage.store import Store
 from ..capturing.stored import COMPLETED
 from .script import Script
 
+if TYPE_CHECKING:
+    from ...judge.imaging.compare import Difference
+
 _KEPT = 12
 _SHAPE_TOLERANCE = 1.02
 
@@ -22,7 +25,7 @@ _SHAPE_TOLERANCE = 1.02
 class Fidelity:
     """How a turn, run again, compares with its recorded screenshot."""
 
-    difference: Difference
+    difference: "Difference"
     elements: Elements
     """Of the re-run, in its pixels."""
     scale: float
@@ -58,6 +61,8 @@ class Rehearsals:
             return decode_image(evidence.asset_bytes(db, screenshot_id))
 
     def fidelity(self, script: Script, viewport: Viewport, screenshot_id: str) -> Fidelity:
+        from ...judge.imaging.compare import compare_with_recording  # the window starts without NumPy
+
         recorded = self.recording(screenshot_id)
         shot = self.shot_like(recorded, script, viewport)
         difference = compare_with_recording(recorded, shot.picture.pixels())

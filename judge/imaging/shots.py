@@ -5,18 +5,21 @@ import struct
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Self
 
 from ..errors import ProofdeskError
 from ..geometry import Rect
 from ..pages import Viewport
 from .elements import Elements
 
-Pixels = NDArray[np.uint8]
-"""Height × width × RGB."""
+if TYPE_CHECKING:  # the window starts without NumPy
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Pixels = NDArray[np.uint8]
+    """Height × width × RGB."""
+else:
+    Pixels = Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class Picture:
         return self.data if self.is_png else encode_png(self.pixels())
 
     def pixels(self) -> Pixels:
+        import numpy as np
+
         if self.is_png:
             return decode_image(self.data)
         return np.frombuffer(self.data, np.uint8).reshape(self.height_px, self.width_px, 3)
@@ -103,6 +108,8 @@ class CaptureFailure:
 
 def encode_png(pixels: Pixels) -> bytes:
     """With the Up filter on every row (PNG, section 9). Pillow tries each filter, which is slow."""
+    import numpy as np
+
     height, width = pixels.shape[:2]
     rows = pixels.reshape(height, width * 3)
     filtered = np.empty((height, 1 + width * 3), np.uint8)
@@ -115,6 +122,7 @@ def encode_png(pixels: Pixels) -> bytes:
 
 
 def decode_image(data: bytes) -> Pixels:
+    import numpy as np
     from PIL import Image
 
     try:

@@ -54,7 +54,9 @@ def search(
         query = query.where(
             item.c.attempt_id.in_(select(attempt.c.id).where(attempt.c.system_id == system_id))
         )
-    return list(db.scalars(query).all())
+    # The driver's own tuples: wrapping 100,000 of them as rows would take longer than the query.
+    with db.execute(query) as result:
+        return [item_id for (item_id,) in result.cursor.fetchall()]
 
 
 def done(db: Db, rater_id: str, needs: Needs) -> set[str]:

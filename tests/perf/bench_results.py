@@ -7,6 +7,7 @@ keeps it for the next run.
 """
 
 import argparse
+import gc
 import sys
 import tempfile
 import time
@@ -69,6 +70,7 @@ def screen(path):
     window = Window(settings, Theme(application, settings))
     window.resize(1366, 768)
     window.show()
+    gc.freeze()  # as the program does when it has started
 
     def timed(begin):
         """Seconds until all is shown, and the longest that the event loop went unserved."""

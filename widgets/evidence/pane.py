@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
@@ -16,8 +16,6 @@ from ...judge.evidence import Evidence
 from ...judge.geometry import Box
 from ...judge.pages import Viewport
 from ..actions import Action, grouped
-from ..compare.panel import ComparePanel
-from ..compare.stage import View
 from ..controls import column
 from ..desk import Desk
 from ..pairwise.view import PairView
@@ -34,6 +32,10 @@ from .picture_view import PictureView
 from .takeover import Place
 from .turn_bar import TurnBar
 from .viewer import FrameViewer
+
+if TYPE_CHECKING:
+    from ..compare.panel import ComparePanel
+    from ..compare.stage import View
 
 Mode = Literal["recorded", "page", "live", "compare", "pair"]
 
@@ -174,7 +176,7 @@ class EvidencePane(QWidget):
                 evidence, self._turn_or_none() if mode == "recorded" else None, width=self.page_width
             )
 
-    def compare_with(self, against: str | None, view: View) -> None:
+    def compare_with(self, against: str | None, view: "View") -> None:
         """`against` is the key of a `Side`; None picks the likeliest."""
         self.turn_bar.pause()
         self._compare_panel().prefer(against, view, finished=self.mode == "page")
@@ -255,7 +257,9 @@ class EvidencePane(QWidget):
         self._stage.setCurrentWidget(self.pair)
         self.pair.show_evidence(evidence)
 
-    def _compare_panel(self) -> ComparePanel:
+    def _compare_panel(self) -> "ComparePanel":
+        from ..compare.panel import ComparePanel  # it loads NumPy, which the window starts without
+
         if self.compare is None:
             self.compare = ComparePanel(self._desk, self._rehearsals)
             self.compare.moved.connect(self._show_zoom)
