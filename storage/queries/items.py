@@ -68,13 +68,11 @@ def done(db: Db, rater_id: str, needs: Needs) -> set[str]:
             continue
         kind = select(item.c.level + ":" + item.c.benchmark).where(item.c.id == judgment.c.item_id)
         query = _mine(rater_id).where(
-            judgment.c.question_id.in_(question_ids),
-            judgment.c.status.in_(("answered", "abstained")),
-            kind.scalar_subquery() == f"{level}:{benchmark}",
+            judgment.c.status.in_(("answered", "abstained")), kind.scalar_subquery() == f"{level}:{benchmark}"
         )
-        found.update(
-            db.scalars(query.group_by(judgment.c.item_id).having(func.count() == len(question_ids))).all()
-        )
+        # One query a question: grouping by item would make the planner walk everybody's answers.
+        settled = (set(db.scalars(query.where(judgment.c.question_id == each))) for each in question_ids)
+        found |= set.intersection(*settled)
     return found
 
 
