@@ -33,6 +33,7 @@ class ImportApi(Capability):
         rater_kind: str | Mapping[str, str] | None = None,
         all_tasks: bool = False,
         answers: str | None = None,
+        revise: bool = False,
         dry_run: bool = False,
         progress: Progress = no_progress,
     ) -> dict[str, Any]:
@@ -47,8 +48,7 @@ class ImportApi(Capability):
         request = ImportRequest(
             path, format, tasks, system, several(missing), map or {}, rater, protocol, encoding, dry_run
         )
-        request = replace(
-            request, column=column or {}, rater_kind=rater_kind or {}, all_tasks=all_tasks, answers=answers
-        )
+        request = replace(request, column=column or {}, rater_kind=rater_kind or {}, all_tasks=all_tasks)
+        request = replace(request, answers=answers, revise=revise)
         with self._backed_up(is_import=True, dry_run=dry_run):
             return run_import(self._store, self._import_formats(), request, progress).to_json()

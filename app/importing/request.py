@@ -31,6 +31,8 @@ class ImportRequest:
     """Whether the run was given every task in `tasks`, so that one without a trace never ran."""
     answers: str | None = None
     """`keep` or `again`, for the answers to a task, test or question whose wording the files change."""
+    revise: bool = False
+    """Whether a table that names no system corrects the earlier answers, however many it changes."""
 
     @property
     def rater_kinds(self) -> Mapping[str, str]:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from ...app.corrections.cases import HOW_TO_CHOOSE
+from ...app.importing.answers.other_system import HOW_TO_SAY
 from ...app.importing.formats import ImportFormat
 from ...app.importing.request import ImportRequest
 from ...judge.errors import ProofdeskError
@@ -28,10 +29,12 @@ _FOLDED = ("missing", "map", "protocol")
 """With the encoding, the options that few imports need."""
 _FILES = {"tasks": "Tasks (*.jsonl *.json)", "protocol": "Protocols (*.toml)"}
 _ALL_TASKS = "The run had all these tasks"
+_REVISE = "It corrects the earlier table"
 _ANSWERS = "Answers to the earlier wording"
 _CHOICES = {"Not decided": None, "Keep them: it asks the same": "keep", "Ask again": "again"}
 _IN_OTHER_WORDS = {
     HOW_TO_CHOOSE: f"Choose under “{_ANSWERS}”",
+    HOW_TO_SAY: f"If it is about another system's work, name that under “System”. If not, tick “{_REVISE}”",
     r"count them with --all-tasks": f"tick “{_ALL_TASKS}”",
     r"give --format pages": "choose the format “Pages or screenshots”",
     r"name its encoding, as in --encoding [\w-]+": "choose its encoding",
@@ -94,10 +97,13 @@ class OptionsForm(QWidget):
         self.answers.activated.connect(self.changed)
         self._asking = QWidget(visible=False)
         self._asking.setLayout(column(label(_ANSWERS, "section"), self.answers, gap=GRID // 2))
+        self.revise = QCheckBox(_REVISE)
+        self.revise.hide()
+        self.revise.toggled.connect(self.changed)
         first = column(label("Format", "section"), self.format, gap=GRID // 2)
         usual = (part for name, part in self._rows.items() if name not in _FOLDED)
         self.more = Fold("More options", column(*(self._rows[name] for name in _FOLDED), last, gap=12))
-        self.setLayout(column(first, self._asking, *usual, self.more, STRETCH, gap=12))
+        self.setLayout(column(first, self._asking, self.revise, *usual, self.more, STRETCH, gap=12))
         self.setFixedWidth(31 * GRID)
         self.show_format(None)
 
@@ -109,7 +115,9 @@ class OptionsForm(QWidget):
             widget.setVisible(name in shown)
 
     def unfold_for(self, message: str) -> None:
-        """Show the folded options, if this message points to one of them."""
+        """Show the options that this message points to, if they are folded or hidden."""
+        if HOW_TO_SAY in message:
+            self.revise.show()
         if any(f"--{name}" in message for name in (*_FOLDED, "encoding")):
             self.more.set_open(True)
 
@@ -120,6 +128,8 @@ class OptionsForm(QWidget):
         """The choice was made for other files."""
         self._asking.hide()
         self.answers.setCurrentIndex(0)
+        self.revise.hide()
+        self.revise.setChecked(False)
 
     def request(self, path: str) -> ImportRequest:
         """The request, with every option that was filled in, shown or not."""
@@ -128,7 +138,7 @@ class OptionsForm(QWidget):
         if not all(word and new for word, _, new in pairs):
             raise ProofdeskError("Write each renaming as WORD=LABEL, such as pass=YES, fail=NO.")
         missing, renamed = _words(given.pop("missing")), {word: new for word, _, new in pairs}
-        given["all_tasks"] = self.all_tasks.isChecked()
+        given["all_tasks"], given["revise"] = self.all_tasks.isChecked(), self.revise.isChecked()
         given["answers"] = self.answers.currentData()
         given["encoding"] = self.encoding.currentData()
         return ImportRequest(path, self.format.currentData(), missing=missing, map=renamed, **given)

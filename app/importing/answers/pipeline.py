@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....judge.assets import Asset
@@ -30,6 +31,7 @@ from ..report import ImportReport, State
 from ..request import ImportRequest
 from .checking import AnswerChecker, Placed, Seat
 from .moving import move_answers, to_wider_questions
+from .other_system import UnnamedChanges
 from .picture_items import load_pictures
 from .pictures import PictureSource
 from .raters import RaterFinder
@@ -67,9 +69,10 @@ class AnswersImport:
         self._wider: dict[str, str] = {}
         """The ids of questions that take more answers than before, by the id of the one replaced."""
         self._kept_as_text: set[str] = set()
-        self._revised_without_system = self._to_earlier_wording = 0
+        self._to_earlier_wording = 0
         with store.read() as db:
             self._catalog, self._merged = Catalog(db), merged(db)
+            may_revise = bool(self._catalog.raters) and not request.revise
             self._predecessors = {} if request.answers == "keep" else replacing.predecessors(db)
             self._source = source = _source_of(found, request, self._catalog, report)
             self._raise_faults()
@@ -77,9 +80,13 @@ class AnswersImport:
             self._settle_questions(db, chosen, checked_choice(request.answers))
             self._raise_faults()
             self._checker = AnswerChecker(self._catalog, raters, source.question_advice, source.refuse)
+            unnamed = UnnamedChanges(db, self._merged, self._wider)
             for each in source.to_check_first():
-                self._checker.checked(db, each.item, source.answers(db, each, ()))
+                answers = self._checker.checked(db, each.item, source.answers(db, each, ()))
+                if may_revise and each.item.id in self._catalog.items:
+                    unnamed.add(each, answers)
             self._raise_faults()
+            report.notes += unnamed.settle(Path(request.path).resolve().name)
             self._checker.refuse = report.leave_out
 
     def run(self, progress: Progress) -> None:
@@ -241,7 +248,7 @@ class AnswersImport:
         ruled: Mapping[rulings.Place, list[Ruling]],
     ) -> list[Judgment | Ruling]:
         """Rulings come last, since they settle the answers beside them."""
-        report, revised_before = self._report, self._report.revised
+        report = self._report
         records: list[Judgment | Ruling] = []
         added: dict[Seat, Judgment] = {}
         for placed in sorted(answers, key=lambda each: each[1].kind == "ruling"):
@@ -263,8 +270,6 @@ class AnswersImport:
                 added[seat] = judgment
                 records.append(judgment)
                 report.under_earlier_wording += answer.stated.question in self._catalog.earlier_questions
-        if not item.system:
-            self._revised_without_system += report.revised - revised_before
         return records
 
     def _people_answers(self, current: Mapping[Seat, Judgment], question_id: str) -> list[str]:
@@ -291,11 +296,6 @@ class AnswersImport:
             yield (
                 f"Left out, as given to a wording that has since been corrected: {counted(count, 'answer')}. "
                 f"{HOW_TO_CHOOSE}."
-            )
-        if count := self._revised_without_system:
-            yield (
-                f"The file names no system, so it corrects {counted(count, 'answer')} from an earlier file. "
-                "If it is about another system's work, import it with --system NAME instead."
             )
 
 

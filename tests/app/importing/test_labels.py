@@ -169,6 +169,36 @@ def test_a_corrected_table_revises_but_no_table_undoes_a_later_answer(with_run, 
     assert answers(with_run, "A--1") == {"a": "PARTIAL"}
 
 
+def verdicts(no, of=60, rater="a"):
+    return "item,rater,value\n" + "".join(f"t{n},{rater},{'NO' if n < no else 'YES'}\n" for n in range(of))
+
+
+@pytest.mark.parametrize("first_system", [None, "one"])
+@pytest.mark.parametrize("name", ["labels.csv", "other.csv"])
+def test_a_table_that_may_be_another_systems_revises_nothing_unless_told(project, table, first_system, name):
+    project.import_(table(verdicts(0)), system=first_system)
+    second = table(verdicts(4), name)
+
+    with pytest.raises(ProofdeskError, match=f"{name} names no system.* 4 of 60 .*--system.*--revise"):
+        project.import_(second)
+
+    assert answers(project, "t0") == {"a": "YES"}
+    assert report_of(project, second, system="two", dry_run=True).added["items"] == 60
+    assert project.import_(second, revise=True)["revised"] == 4
+
+
+@pytest.mark.parametrize(("no", "of", "name"), [(3, 60, "v2.csv"), (1, 2, "v2.csv"), (3, 4, "labels.csv")])
+def test_a_few_changes_are_a_correction(project, table, no, of, name):
+    project.import_(table(verdicts(0, of)))
+    assert project.import_(table(verdicts(no, of), name))["revised"] == no
+
+
+def test_a_table_that_may_be_another_systems_changes_no_ruling(project, table):
+    project.import_(table(verdicts(0, rater="lead")), rater_kind="ruling")
+    with pytest.raises(ProofdeskError, match="would change 30 of 60"):
+        project.import_(table(verdicts(30, rater="lead")), rater_kind="ruling")
+
+
 def test_a_second_raters_wider_scale_keeps_the_first_ones_answers_beside_it(project, table, tmp_path):
     first = table("item,rater,value\n1,a,2\n2,a,3\n", "a.csv")
     project.import_(first)
