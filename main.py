@@ -23,7 +23,10 @@ def main() -> None:
     except KeyboardInterrupt:  # from here on, Click turns it into "Aborted!"
         sys.exit(130)
 
-    run(open_window=_open_window)
+    try:
+        run(open_window=_open_window)
+    finally:
+        gc.freeze()  # or Python would spend a fifth of a short command on freeing memory as it ends
 
 
 def _open_window(launch: Launch) -> int:

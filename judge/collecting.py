@@ -1,10 +1,21 @@
-"""Keeping Python's garbage collector out of the way of bulk work."""
+"""Keeping Python's garbage collector out of the way of start-up and of bulk work."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """For a program's start. All that exists at its end stays, so no collection ever walks it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from ..judge.collecting import loading_for_good
 from .environment import prepare_engine
 from .webgl import find_renderer
 
@@ -28,10 +29,11 @@ def main() -> None:
     prepare_engine(flags=_CAPTURE_FLAGS)
     renderer = find_renderer()
 
-    from PySide6.QtWidgets import QApplication
+    with loading_for_good():
+        from PySide6.QtWidgets import QApplication
 
-    from .studio import Studio
-    from .wire import READY, read_request, write_result
+        from .studio import Studio
+        from .wire import READY, read_request, write_result
 
     application = QApplication(sys.argv[:1])
     application.setQuitOnLastWindowClosed(False)

@@ -1,8 +1,12 @@
 """Arguments and options that mean the same in every command."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 import click
+
+from ...judge.collecting import loading_for_good
 
 if TYPE_CHECKING:
     from ..project import Project
@@ -28,6 +32,12 @@ workers_option = click.option("--workers", type=click.IntRange(1), help="How man
 
 def opened(project_path: str, *, create: bool = False) -> "Project":
     """The project that PROJECT names. Its code loads only now, which keeps `--help` quick."""
-    from ..project import open_project
+    return _opener()(project_path, create=create)
 
-    return open_project(project_path, create=create)
+
+@cache
+def _opener() -> Callable[..., "Project"]:
+    with loading_for_good():
+        from ..project import open_project
+
+    return open_project
