@@ -46,12 +46,15 @@ class Guard:
     def has_shown(self, subject: Subject, version: Any) -> None:
         self._shown[subject] = version
 
+    def shown(self, subject: Subject) -> Any:
+        return self._shown.get(subject)
+
     def over(self, subjects: Iterable[Subject], operation: Callable[[Db], T]) -> Callable[[], T | Clash]:
         """Work for the writer thread: one transaction that checks `subjects`, and then runs `operation`.
 
         What the window shows after this call does not count, since the person has already decided.
         """
-        shown = {subject: self._shown.get(subject) for subject in subjects}
+        shown = {subject: self.shown(subject) for subject in subjects}
 
         def versions(db: Db) -> dict[Subject, Any]:
             return {subject: subject.version(db) for subject in shown}

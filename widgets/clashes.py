@@ -26,24 +26,24 @@ class ClashBanner(Banner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._holds_mine = False
+        self._mine: Any = None
 
     @property
-    def holds_mine(self) -> bool:
-        """True while the person's own version is only to be had from this banner."""
-        return self._holds_mine and not self.isHidden()
+    def mine(self) -> Any:
+        """The person's own version, while it is only to be had from this banner."""
+        return None if self.isHidden() else self._mine
 
     def report(self, what: str, show_theirs: Callable[[], object]) -> None:
         text, remedy = clash_warning(what, show_theirs)
-        self._holds_mine = False
+        self._mine = None
         self.say(text, "warning", remedy=remedy)
 
-    def offer_mine(self, bring_back: Callable[[], object]) -> None:
+    def offer_mine(self, mine: T, bring_back: Callable[[T], object]) -> None:
         def choose() -> None:
             self.hide()
-            bring_back()
+            bring_back(mine)
 
-        self._holds_mine = True
+        self._mine = mine
         text = "This is the other window's version. Dismiss to keep it, or bring back yours and save."
         self.say(text, remedy=("Bring back mine", choose))
 

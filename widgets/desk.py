@@ -13,6 +13,7 @@ from ..render.client import CapturePool
 from ..storage.store import Store
 from .actions import Keymap
 from .bridge import Bridge
+from .kept_edits import KeptEdits
 from .pictures import Pictures
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Desk(QObject):
         self.keys: dict[str, str] = {}
         """Models' keys that were typed in since the project was opened, by origin."""
         self.bridge = Bridge(self)
+        self.edits = KeptEdits(self.bridge, store.location, rater.id)
         self.pictures = Pictures(store)
         self.captures = CapturePool(workers=1)
 
@@ -77,6 +79,7 @@ class Desk(QObject):
         self.look_requested.emit(tuple(item_ids), start, turn)
 
     def close(self) -> None:
+        self.edits.close()
         self.captures.close()
         self.bridge.close()
         self.store.close()

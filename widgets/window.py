@@ -17,6 +17,7 @@ from ..app.benchmarks import BUILT_IN
 from ..app.launch import Launch
 from ..app.log import describe
 from ..app.review.queue import Queue
+from ..judge.wording import listed
 from .actions import KeyAction, Keymap, grouped
 from .asking import InputPrompt
 from .controls import column
@@ -121,9 +122,12 @@ class Window(QWidget):
         return True
 
     def prepare_to_end(self) -> None:
-        """Put the drafts on the disk, and let the next closing go through without a question."""
+        """Put drafts and unsaved edits on the disk, and let the next closing go without a question."""
         if self.view:
+            if typed_in := self.focusWidget():
+                typed_in.clearFocus()  # which commits a cell of a table
             self._warns_of_loss()
+            self.view.desk.edits.keep()
             for drafts in self.view.findChildren(DraftKeeper):
                 drafts.flush()
             self.view.desk.bridge.write(lambda: None).result()  # writes keep their order
@@ -170,6 +174,7 @@ class Window(QWidget):
             benchmarks=self._benchmarks,
             pack_owner=opened.pack_owner,
         )
+        edited = list(desk.edits.waiting)
         self.view = view = ProjectView(desk)
         desk.setParent(view)
         desk.told.connect(self.status.tell)
@@ -190,10 +195,12 @@ class Window(QWidget):
             view.show_workspace(was_on or opened.launch.workspace)
         if opened.warning:
             self._warn(opened.warning)
+        elif edited:
+            self.status.banner.say(f"Your unsaved edits are back, in {listed(edited)}.")
         if opened.to_import:
             view.import_path(str(opened.to_import))
         self._launch = opened.launch
-        self._keeper = BackupKeeper(desk, greets=not opened.warning)
+        self._keeper = BackupKeeper(desk, greets=not (opened.warning or edited))
 
     def _ask_name(self, suggested: str) -> None:
         if self.close_project():

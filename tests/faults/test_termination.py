@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from platformdirs import user_state_path
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -74,3 +75,37 @@ def test_before_logging_out_the_draft_is_saved_and_closing_asks_nothing(path, op
     with closing(Store.open(path)) as store, store.read() as db:
         assert load_sheet(db, ME, item_id).draft.answers == {"outcome": "PARTIAL"}
     assert desk.window.close()
+
+
+def test_unsaved_edits_wait_for_their_writer_until_they_leave_them_behind(path, open_window):
+    def typed(desk):
+        pages = desk.go("study").pages
+        desk.press("2")
+        return pages["Tasks"].entry.test.text(), pages["Questions"].editor.source
+
+    make_study(path)
+    crashed = open_window(path)
+    _, in_force = typed(crashed)
+    crashed.workspace.pages["Tasks"].entry.test.setText("Add a tea")
+    crashed.workspace.page.editor.toml.setPlainText(mine := f"{in_force}# mine\n")
+    crashed.until(
+        lambda: any(
+            "# mine" in each.read_text() for each in user_state_path("proofdesk").glob("edits/*.json")
+        )
+    )
+    open_window(path).close()  # without a look at them
+
+    other = open_window(path, rater="rater-2")
+    assert typed(other) == ("", in_force)
+    other.workspace.page.editor.toml.setPlainText(theirs := f"{in_force}# theirs\n")
+    other.press("Ctrl+S")
+
+    desk = open_window(path)
+    assert typed(desk) == ("Add a tea", mine)
+    desk.press("Ctrl+S")
+    desk.click("Show that version")
+    assert typed(desk) == ("Add a tea", theirs)
+    desk.log_out_and_return()
+    assert typed(desk) == ("Add a tea", mine)
+    assert not desk.window.close() and desk.window.close()
+    assert typed(open_window(path)) == ("", theirs)

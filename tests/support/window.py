@@ -77,6 +77,16 @@ class Driver:
                     said.append(widget.text())
         return "\n".join(filter(None, said))
 
+    def log_out_and_return(self):
+        """The project is closed as the system closes it, and opened again on the same workspace."""
+        again = Launch(self.desk.store.location, self.desk.rater.name)
+        name = self.window.view.current_name
+        self.window.prepare_to_end()
+        assert self.window.close_project()
+        self.window.opener.open(again)
+        self.until(lambda: self.window.view)
+        return self.go(name)
+
     def close(self):
         if self.window is not None:
             self.window.close() or self.window.close()

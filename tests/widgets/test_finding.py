@@ -82,8 +82,13 @@ def test_the_lead_looks_replies_and_settles_and_the_grader_reads_it(path, ids, o
     with open_project(path) as project:
         project.assign("ann")
     desk = open_window(path)
-    inbox = desk.go("team").pages["Inbox"]
-    desk.press("2", "Enter")
+    desk.go("team")
+    desk.press("2", "R")
+    desk.type("Hm")
+    inbox = desk.log_out_and_return().pages["Inbox"]
+    desk.press("2")
+    assert inbox.card.field.toPlainText() == "Hm"
+    desk.press("Enter")
     assert all(each in desk.text() for each in (OLD, "zz-closing", "wonders", "Looking at 1 of 2"))
     desk.press("Y", "Enter", "C")
     desk.type(f"It is {OLD}")

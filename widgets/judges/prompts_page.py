@@ -27,7 +27,9 @@ class PromptsPage(QWidget):
         super().__init__()
         self._desk = desk
         self._judge: Judge | None = None
-        self._drafts: dict[str, dict[str, str]] = {}
+        self._drafts = (
+            desk.edits.track("Judges › Prompts", dict[str, dict[str, str]], self._unsaved_edits) or {}
+        )
         """Unsaved texts, by judge and prompt."""
         self._names = QTabBar(expanding=False)
         self._names.setAccessibleName("Prompt")
@@ -77,6 +79,9 @@ class PromptsPage(QWidget):
     @property
     def _name(self) -> str:
         return PROMPT_NAMES[self._names.currentIndex()]
+
+    def _unsaved_edits(self) -> dict[str, dict[str, str]]:
+        return {name: dict(texts) for name, texts in self._drafts.items() if texts}
 
     def _show_prompt(self) -> None:
         if self._judge:

@@ -12,7 +12,7 @@ from ...app.runs import access
 from ...judge.errors import ProofdeskError
 from ...judge.models.providers import PROVIDERS, provider_named
 from ...judge.models.providers.base import Service
-from ...judge.models.settings import JudgeSettings, RunSettings
+from ...judge.models.settings import Endpoint, JudgeSettings, RunSettings
 from ...judge.wording import counted
 from ..bridge import Latest
 from ..controls import STRETCH, button, column, frame, label, row, scrolling
@@ -27,6 +27,7 @@ _DEFAULTS = {
     **RunSettings().model_dump(),
 }
 _DEFAULTS |= {"model": ""}
+_NEW = ""
 
 
 class SettingsPage(QWidget):
@@ -37,6 +38,8 @@ class SettingsPage(QWidget):
         super().__init__()
         self._desk = desk
         self._judge: Judge | None = None
+        self._shown: str | None = None
+        """The name of the judge in the form, or `_NEW`."""
         self._probe = Latest(desk.bridge, self, slow=True)
         self._services = {
             each.title: (name, each) for name in PROVIDERS for each in provider_named(name).services
@@ -50,20 +53,29 @@ class SettingsPage(QWidget):
         self._name = QLineEdit(placeholderText="The model's")
         self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText="Kept in your keyring")
         self._banner = Banner()
-        self._title, self._cancel = label(role="title", wrap=True), button("Cancel", self.cancelled.emit)
+        self._title, self._cancel = label(role="title", wrap=True), button("Cancel", self._give_up)
         self._lay_out([*self._widgets((provider, *CONNECTION)), titled("Key", self._key)])
         self._folds[0].toggled.connect(self._follow_choices)
         self._combo("provider").currentIndexChanged.connect(self._provider_chosen)
+        self._drafts = (
+            desk.edits.track("Judges › Settings", dict[str, dict[str, str]], self._without_keys) or {}
+        )
+        """What was typed for the judges that are not in the form, by judge and setting."""
 
     @property
     def edited(self) -> bool:
-        return any(each.edited for each in self._inputs.values())
+        return bool(self._unsaved_edits())
+
+    @property
+    def has_new_judge(self) -> bool:
+        return _NEW in self._unsaved_edits()
 
     def show_judge(self, judge: Judge | None) -> None:
-        """None for a new one. Showing the same judge again leaves any edits alone."""
+        """None for a new one. Each judge's edits stay until they are saved or cancelled."""
         if judge and judge == self._judge:
             return
-        self._judge = judge
+        self._drafts = self._unsaved_edits()
+        self._judge, self._shown = judge, judge.name if judge else _NEW
         self._probe.drop()
         self._banner.hide()
         self._combo("model").clear()
@@ -72,10 +84,12 @@ class SettingsPage(QWidget):
         for name in self._inputs.keys() - {"provider"}:
             self._inputs[name].load(fields[name])
         self._key.clear()
-        self._name.setText(judge.name if judge else "")
+        draft = dict(self._drafts.pop(self._shown, {}))
+        self._name.setText(draft.pop("name", self._shown))
+        for name, text in draft.items():
+            self._inputs[name].enter(text)
         self._name.setEnabled(judge is None)
         self._title.setText(judge.rater.name if judge else "Add a judge")
-        self._cancel.setVisible(judge is None)
         self._follow_choices()
         if judge is None:
             self._combo("provider").setFocus()
@@ -98,8 +112,7 @@ class SettingsPage(QWidget):
             judge, key_is_kept = result
             if key:
                 self._desk.keys[judge.settings.origin] = key
-            self._judge = None
-            self.show_judge(judge)
+            self._show_afresh(judge)
             no_keyring = (
                 "" if key_is_kept else " There is no keyring, so the key lasts until the project closes."
             )
@@ -107,6 +120,26 @@ class SettingsPage(QWidget):
             self.saved.emit(judge.name)
 
         self._desk.bridge.wait_for(work, done, self._complain, owner=self)
+
+    def _show_afresh(self, judge: Judge | None) -> None:
+        self._judge = self._shown = None
+        self.show_judge(judge)
+
+    def _give_up(self) -> None:
+        self._show_afresh(self._judge)
+        self.cancelled.emit()
+
+    def _unsaved_edits(self) -> dict[str, dict[str, str]]:
+        typed = {name: each.text for name, each in self._inputs.items() if each.edited}
+        if self._name.text() != self._shown:
+            typed["name"] = self._name.text()
+        return self._drafts | ({self._shown: typed} if typed and self._shown is not None else {})
+
+    def _without_keys(self) -> dict[str, dict[str, str]]:
+        return {
+            judge: {name: "" if _may_hold_key(name, text) else text for name, text in typed.items()}
+            for judge, typed in self._unsaved_edits().items()
+        }
 
     def _lay_out(self, connection: Sequence[QWidget]) -> None:
         names = [titled("Name", self._name), self._inputs["key_env"].widget]
@@ -201,6 +234,18 @@ class SettingsPage(QWidget):
         control = self._inputs[name].control
         assert isinstance(control, QComboBox)
         return control
+
+
+def _may_hold_key(name: str, text: str) -> bool:
+    """People put keys into these two settings, which saving would refuse."""
+    try:
+        if name == "base_url":
+            Endpoint.parse({"provider": "openai", "model": "?", name: text})
+        elif name == "key_env":
+            RunSettings.parse({name: text})
+    except ProofdeskError:
+        return True
+    return False
 
 
 def _form(inputs: Sequence[QWidget], columns: int, note: str) -> QLayout:

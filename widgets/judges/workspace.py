@@ -73,6 +73,8 @@ class JudgesWorkspace(Workspace):
         self._tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self._settings.saved.connect(self._saved)
         self._settings.cancelled.connect(self._stop_adding)
+        if self._settings.has_new_judge:
+            self._add()
 
     def action_list(self) -> Sequence[KeyAction]:
         page = self.run_page

@@ -166,6 +166,10 @@ class PagesTab(Workspace):
         self._select_first_new()
         if had_none:
             self._show_gallery()
+            if edited := [
+                self._pages[each] for each in self.workbench.unsaved_edits() if each in self._pages
+            ]:
+                self._show_workbench(edited[0])
 
     def _select_first_new(self) -> None:
         """Select a page just added, so that the next decision is not about one that was selected before."""
@@ -225,10 +229,13 @@ class PagesTab(Workspace):
         if (page := self._one()) and page.status != "approved":
             self.desk.told.emit("Only an approved page can be damaged. Approve it first.")
         elif page:
-            self._stack.setCurrentWidget(self.workbench)
-            self.setFocusProxy(self.workbench)
-            self.setFocus()
-            self.workbench.open_page(page)
+            self._show_workbench(page)
+
+    def _show_workbench(self, page: GoldenPage) -> None:
+        self._stack.setCurrentWidget(self.workbench)
+        self.setFocusProxy(self.workbench)
+        self.setFocus()
+        self.workbench.open_page(page)
 
     def _ask_for_pages(self) -> None:
         dialog = AddDialog(self.desk, self)

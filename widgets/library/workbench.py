@@ -34,8 +34,11 @@ class Workbench(QWidget):
         super().__init__()
         self._desk, self._engine = desk, DamageEngine(desk.captures)
         self._page: GoldenPage | None = None
-        self._histories: dict[str, list[TrajectoryDraft]] = {}
-        self._edited: set[str] = set()
+        kept = (
+            desk.edits.track("Library › Golden pages", dict[str, TrajectoryDraft], self.unsaved_edits) or {}
+        )
+        self._histories = {page_id: [draft] for page_id, draft in kept.items()}
+        self._edited = set(kept)
         self._is_busy = False
         self._actions = {action.id.removeprefix("damage."): action for action in self._own_actions()}
         self._buttons: dict[str, KeyButton] = {}
@@ -68,6 +71,10 @@ class Workbench(QWidget):
         return (
             "A repair task that you have edited in the Library has not been saved." if self._edited else None
         )
+
+    def unsaved_edits(self) -> dict[str, TrajectoryDraft]:
+        """By the golden page's id."""
+        return {page_id: self._histories[page_id][-1] for page_id in self._edited}
 
     def open_page(self, page: GoldenPage) -> None:
         self._page = page

@@ -19,6 +19,13 @@ from ..review.feedback import reply_lines, selectable
 from ..theme.icons import icon, verdict_icon
 
 
+def unsent_replies(desk: Desk, place: str) -> dict[tuple[str, str], str]:
+    """For the cards of one screen. It starts with the replies that were left unsent there last time."""
+    unsent: dict[tuple[str, str], str] = {}
+    unsent.update(desk.edits.track(place, list[tuple[tuple[str, str], str]], lambda: [*unsent.items()]) or ())
+    return unsent
+
+
 class ThreadCard(QFrame):
     """`unsent` keeps what was typed for each thread, so that moving on loses none of it."""
 

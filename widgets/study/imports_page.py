@@ -15,10 +15,10 @@ from ..controls import button, column, label, named, tooltip
 from ..desk import Desk
 from ..file_exchange import FileExchange
 from ..messages import Banner, EmptyState
+from ..plain_list import RIGHT, PlainList
 from ..tab_page import TabPage
 from ..theme.icons import icon
 from ..theme.tokens import GRID, colours
-from .plain_list import RIGHT, PlainList
 from .withdraw_dialog import WithdrawDialog
 
 _HEADINGS = ("Source", "State", "Kind", "When", "Tasks", "Tests", "Systems", "Items", "Answers")

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QStackedWidget, QTreeWidgetItem
 
 from ...app.finding import inbox
 from ...app.finding.inbox import Thread
@@ -15,16 +14,17 @@ from ...judge.wording import counted
 from ..actions import KeyAction
 from ..blindness import record_shown
 from ..bridge import Latest
-from ..controls import STRETCH, button, clear, column, frame, label, row, scrolling, tooltip
+from ..controls import STRETCH, button, clear, column, frame, label, named, row, scrolling, tooltip
 from ..desk import Desk
 from ..items.more_filters import FilterCombo
-from ..look.thread_card import ThreadCard
+from ..look.thread_card import ThreadCard, unsent_replies
 from ..messages import Banner, EmptyState
+from ..plain_list import PlainList
 from ..tab_page import TabPage
 from ..theme.icons import icon, verdict_icon
 from ..theme.tokens import GRID
 
-_COLUMNS = {"Item": 26 * GRID, "From": 16 * GRID, "Answer": 17 * GRID, "Note": 0, "Replies": 8 * GRID}
+_COLUMNS = {"Item": 26, "From": 16, "Answer": 17, "Note": 0, "Replies": 8}
 _ANSWER, _NOTE = map(list(_COLUMNS).index, ("Answer", "Note"))
 _LONGEST_INSTRUCTION = 600
 
@@ -35,7 +35,7 @@ class InboxPage(TabPage):
         self._desk, self._reads = desk, Latest(desk.bridge, self, slow=True)
         self._threads: list[Thread] = []
         self._listed: list[Thread] = []
-        self._unsent: dict[tuple[str, str], str] = {}
+        self._unsent = unsent_replies(desk, "Team › Inbox")
         self._recorded: set[str] = set()
         self._shows_all = False
         self._covered = 0
@@ -43,7 +43,8 @@ class InboxPage(TabPage):
         self.card: ThreadCard | None = None
         self.banner, self._count, self._side = Banner(), label(role="muted"), column(gap=12)
         self.kind, self.person = FilterCombo("Which"), FilterCombo("From")
-        self.list = _ThreadList()
+        self.list = PlainList(list(_COLUMNS), wide=_NOTE, narrowest=8, widths=list(_COLUMNS.values()))
+        named(self.list, "Flags and notes").setTextElideMode(Qt.TextElideMode.ElideRight)
         self._show_all = button("Show all", self._unfilter)
         self._to_review = button("Go to Review", partial(desk.workspace_requested.emit, "review"))
         self._empty = EmptyState("tray", "", "", self._show_all, self._to_review)
@@ -213,26 +214,6 @@ class InboxPage(TabPage):
                 )
             else:
                 self._desk.look(item_ids, start=thread.item_id)
-
-
-class _ThreadList(QTreeWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setRootIsDecorated(False)
-        self.setUniformRowHeights(True)
-        self.setAccessibleName("Flags and notes")
-        self.setHeaderLabels(list(_COLUMNS))
-        self.header().setStretchLastSection(False)
-        for section, width in enumerate(_COLUMNS.values()):
-            self.header().resizeSection(section, width)
-        self.header().setSectionResizeMode(_NOTE, QHeaderView.ResizeMode.Stretch)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Letters, digits and Enter are the page's actions."""
-        if event.text().isalnum() or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
 
 
 def _line(thread: Thread) -> QTreeWidgetItem:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ....judge.assets import Asset
 from ....judge.errors import ProofdeskError
 from ....judge.geometry import Rect
 from ....judge.imaging.shots import CaptureFailure
 from ....judge.refcraft.tasks import Keypoint, ReferenceTask, validated
+from ....judge.references import Reference
 from ....render.client import CapturePool, CaptureRequest
 from ....storage.formats.pictures import picture_size
 from ....storage.formats.sites import PAGE_SUFFIXES, read_site
@@ -26,6 +27,25 @@ class KeypointRow:
     outcome, test and endpoint."""
     origin: Keypoint | None = None
     """What the row was made from, which supplies the fields that have no cell."""
+
+
+@dataclass(frozen=True, slots=True)
+class TaskDraft:
+    """A task as it stands in the editor, where it need not be fit to be saved."""
+
+    task: ReferenceTask
+    """As it was before any edit."""
+    name: str
+    instruction: str
+    references: Sequence[Reference]
+    keypoints: Sequence[KeypointRow]
+    cases: Sequence[KeypointRow]
+    pictures: Sequence[Asset] = ()
+    """Those of its references that the project does not hold yet."""
+
+    @classmethod
+    def of(cls, task: ReferenceTask) -> Self:
+        return cls(task, task.key, task.instruction, task.references, keypoint_rows(task), case_rows(task))
 
 
 def keypoint_rows(task: ReferenceTask) -> list[KeypointRow]:

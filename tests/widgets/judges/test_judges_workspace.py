@@ -1,6 +1,7 @@
 from contextlib import closing
 
 import pytest
+from platformdirs import user_state_path
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QTabBar, QWidget
 
 from proofdesk import Project, open_project
@@ -47,6 +48,35 @@ def turn_to(driver, title):
     assert isinstance(tabs, QTabBar)
     tabs.setCurrentIndex([tabs.tabText(k) for k in range(tabs.count())].index(title))
     driver.settle()
+
+
+def test_edits_outlast_logging_out_but_keys_do_not(window):
+    turn_to(window, "Prompts")
+    fill_in(window, "Prompt text", "Be strict.")
+    turn_to(window, "Settings")
+    fill_in(window, "Model", "m-2")
+    window.click("Add a judge")
+    window.click("Name and address")
+    typed = {
+        "Name": "k",
+        "Address": "http://127.0.0.1/?key=zz-1",
+        "Key": "zz-2",
+        "Environment variable with the key": "zz-3",
+    }
+    for name, text in typed.items():
+        fill_in(window, name, text)
+
+    window.log_out_and_return()
+
+    assert "Your unsaved edits are back, in Judges › Settings and Judges › Prompts." in window.text()
+    assert not [each for each in user_state_path("proofdesk").glob("edits/*") if "zz-" in each.read_text()]
+    window.click("Name and address")
+    assert [named(window, name).text() for name in typed] == ["k", "", "", ""]
+    window.click("Cancel")
+    turn_to(window, "Settings")
+    assert named(window, "Model").currentText() == "m-2"
+    turn_to(window, "Prompts")
+    assert named(window, "Prompt text").toPlainText() == "Be strict."
 
 
 def test_from_no_judge_to_a_finished_run(store, server, open_window):

@@ -82,7 +82,8 @@ def test_a_curator_shapes_a_task_and_scores_an_agent_on_it(open_window, tmp_path
     driver.press("O", "Enter")
     (step,) = bench.draft.trajectory.steps
     assert [(defect.operator, defect.target.tag) for defect in step.defects] == [("realign", "h1")]
-    assert driver.workspace.unsaved()
+    shaped = bench.draft
+    assert driver.log_out_and_return().tab.workbench.draft == shaped and driver.workspace.unsaved()
     driver.press("Ctrl+S", "Esc", "2")
     assert not driver.workspace.unsaved()
 

@@ -223,6 +223,8 @@ def test_another_windows_task_is_replaced_only_after_it_was_seen(open_window, tm
     editor = edit(second, "Mine?")
     QGuiApplication.clipboard().setImage(QImage.fromData(picture("teal")))
     second.click("Paste")
+    second.log_out_and_return()
+    editor = reference_tab(second).editor
     second.click("Save")
     assert (questions(stored(first)["task-1"]), questions(editor.task())) == (["Theirs?"], ["Mine?"])
     second.click("Show that version")

@@ -1,12 +1,11 @@
 """One reference task, being written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTabWidget, QWidget
 
-from ....app.benchmarks.refcraft.editing import KeypointRow, case_rows, keypoint_rows, with_rows
-from ....judge.assets import Asset
+from ....app.benchmarks.refcraft.editing import KeypointRow, TaskDraft, with_rows
 from ....judge.errors import ProofdeskError
 from ....judge.refcraft.tasks import DEPTHS, IMPORTANCES, ReferenceTask
 from ...controls import STRETCH, button, column, label, named, row
@@ -82,18 +81,23 @@ class TaskEditor(QWidget):
         """The task's name before any edit."""
         return self._task.key
 
-    def show_task(
-        self, task: ReferenceTask, *, editable: bool, pictures: Mapping[str, Asset] | None = None
-    ) -> None:
-        """`pictures` are those of its references that the project does not hold yet."""
-        self._task = task
+    def draft(self) -> TaskDraft:
+        texts, rows = (
+            (self.name.text(), self.instruction.toPlainText()),
+            (self.keypoints.rows(), self.cases.rows()),
+        )
+        return TaskDraft(self._task, *texts, [*self.board.references], *rows, [*self.board.pictures.values()])
+
+    def show_draft(self, draft: TaskDraft, *, editable: bool = True) -> None:
+        self._task = draft.task
         self.blockSignals(True)
-        self.name.setText(task.key)
-        self.instruction.setPlainText(task.instruction)
+        self.name.setText(draft.name)
+        self.instruction.setPlainText(draft.instruction)
         self.blockSignals(False)
-        self.board.show_references(task.references, editable=editable, pictures=pictures)
-        self.keypoints.show_rows(keypoint_rows(task), editable=editable)
-        self.cases.show_rows(case_rows(task), editable=editable)
+        pictures = {each.id: each for each in draft.pictures}
+        self.board.show_references(draft.references, editable=editable, pictures=pictures)
+        self.keypoints.show_rows(draft.keypoints, editable=editable)
+        self.cases.show_rows(draft.cases, editable=editable)
         self.name.setReadOnly(not editable)
         self.instruction.setReadOnly(not editable)
         for tool in self._tools:

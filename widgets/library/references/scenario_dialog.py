@@ -163,7 +163,7 @@ class ScenarioDialog(QDialog):
     def _show_theirs(self, saved: Any) -> None:
         from ....app.benchmarks.refcraft.scenarios import steps_in
 
-        self._clash.offer_mine(partial(self._show, self._steps, self._viewport))
+        self._clash.offer_mine((self._steps, self._viewport), lambda mine: self._show(*mine))
         self._show(steps_in(saved), Viewport(*saved["viewport"]) if saved else None)
         self._guard.has_shown(self._scenario, saved)
 

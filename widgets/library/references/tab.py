@@ -1,18 +1,20 @@
 """The Library's tab of reference tasks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ....app.benchmarks.refcraft import library
+from ....app.benchmarks.refcraft.editing import TaskDraft
 from ....app.benchmarks.refcraft.queue import unresolved_queue
 from ....app.guard import Clash, Guard
 from ....app.review.queue import Queue
-from ....judge.assets import Asset
 from ....judge.refcraft.tasks import CURATED, ReferenceTask
 from ....storage.queries import refcraft
 from ...actions import KeyAction
@@ -27,6 +29,15 @@ from ...messages import EmptyState
 from ...theme.tokens import GRID
 from ...workspace import Workspace
 from .editor import TaskEditor
+
+
+@dataclass(frozen=True, slots=True)
+class _Edit:
+    draft: TaskDraft
+    replaces: str | None
+    """The id of the stored task, if there is one."""
+    version: Any
+    """Of that task, as this person last saw it."""
 
 
 class ReferencesTab(Workspace):
@@ -68,6 +79,8 @@ class ReferencesTab(Workspace):
         self.setLayout(column(self._clash, self._pages, gap=0))
         self.list.currentRowChanged.connect(lambda index: self._show(list(self._tasks)[index]))
         self.editor.edited.connect(partial(self._mark, True))
+        if kept := desk.edits.track("Library › Reference tasks", _Edit, self._unsaved_edit):
+            self._bring_back(kept)
 
     def action_list(self) -> Sequence[KeyAction]:
         board = self.editor.board
@@ -81,11 +94,14 @@ class ReferencesTab(Workspace):
         )
 
     def unsaved(self) -> str | None:
-        is_at_risk = self._is_changed or self._clash.holds_mine
-        return "A reference task has changes that are not saved." if is_at_risk else None
+        return "A reference task has changes that are not saved." if self._unsaved_edit() else None
 
     def refresh(self) -> None:
         self._read(self._list)
+
+    def _unsaved_edit(self) -> _Edit | None:
+        version = self._open and self._guard.shown(library.DefinitionOf(self._open))
+        return _Edit(self.editor.draft(), self._open, version) if self._is_changed else self._clash.mine
 
     def _read(self, then: Callable[[dict[str, ReferenceTask], set[str]], object]) -> None:
         def work() -> tuple[dict[str, ReferenceTask], set[str]]:
@@ -117,7 +133,7 @@ class ReferencesTab(Workspace):
         with QSignalBlocker(self.list):
             self.list.setCurrentRow(list(self._tasks).index(task_id))
         self._note_shown(task_id, self._tasks[task_id])
-        self.editor.show_task(self._tasks[task_id], editable=task_id not in self._attempted)
+        self.editor.show_draft(TaskDraft.of(self._tasks[task_id]), editable=task_id not in self._attempted)
         self._mark(False)
 
     def _note_shown(self, task_id: str, task: ReferenceTask) -> None:
@@ -147,7 +163,7 @@ class ReferencesTab(Workspace):
         with QSignalBlocker(self.list):
             self.list.setCurrentRow(-1)
         changes = {"key": key, "collection": CURATED, "number": None}
-        self.editor.show_task(model.model_copy(update=changes), editable=True)
+        self.editor.show_draft(TaskDraft.of(model.model_copy(update=changes)))
         self._pages.setCurrentIndex(1)
         self._mark(True)
         self.editor.instruction.setFocus()
@@ -192,8 +208,7 @@ class ReferencesTab(Workspace):
         """A task whose instruction was changed has another id, and is found by its name."""
 
         def show(tasks: dict[str, ReferenceTask], attempted: set[str]) -> None:
-            if (mine := self.editor.task()) is None:
-                return
+            self.editor.setFocus()  # which commits a cell that is being typed in
             same_name = (task_id for task_id, task in tasks.items() if task.key == self.editor.stored_key)
             self._open = theirs = self._open if self._open in tasks else next(same_name, None)
             if theirs is None:
@@ -201,7 +216,8 @@ class ReferencesTab(Workspace):
                 text = "The other window withdrew or renamed this task. Save yours as new, or discard it."
                 self._clash.say(text, "warning")
             elif self._is_changed:
-                self._clash.offer_mine(partial(self._bring_back, theirs, mine, self.editor.board.pictures))
+                mine = _Edit(self.editor.draft(), theirs, tasks[theirs].model_dump(mode="json"))
+                self._clash.offer_mine(mine, self._bring_back)
                 self._mark(False)
             else:
                 self._clash.hide()
@@ -209,9 +225,11 @@ class ReferencesTab(Workspace):
 
         self._read(show)
 
-    def _bring_back(self, task_id: str, mine: ReferenceTask, pictures: dict[str, Asset]) -> None:
-        self._open = task_id
-        self.editor.show_task(mine, editable=True, pictures=pictures)
+    def _bring_back(self, mine: _Edit) -> None:
+        self._open = mine.replaces
+        if mine.replaces:
+            self._guard.has_shown(library.DefinitionOf(mine.replaces), mine.version)
+        self.editor.show_draft(mine.draft)
         self._pages.setCurrentIndex(1)
         self._mark(True)
 

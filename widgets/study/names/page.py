@@ -16,11 +16,11 @@ from ...bridge import Latest
 from ...controls import button, column, label, named, tooltip
 from ...desk import Desk
 from ...messages import EmptyState
+from ...plain_list import PlainList
 from ...tab_page import TabPage
 from ...theme.icons import icon
 from ...theme.system_marks import system_dot
 from ...theme.tokens import GRID
-from ..plain_list import PlainList
 from ..withdraw_dialog import WithdrawDialog
 from .dialogs import GiveBackDialog, MergeDialog, RenameDialog
 

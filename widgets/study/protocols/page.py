@@ -100,13 +100,17 @@ class ProtocolPage(TabPage):
         self.editor.item_opened.connect(
             lambda item_id: desk.review(Queue("Example", (item_id,), selection="picked"))
         )
+        kept = desk.edits.track("Study › Questions", dict[str, tuple[str, str]], self._unsaved_edits)
+        for name, (base, mine) in (kept or {}).items():
+            self._guard.has_shown(_ProtocolOf(name), base)
+            self._edits[name] = mine
 
     def unsaved(self) -> str | None:
         return "Changes to the protocol are not in force yet." if self.is_edited else None
 
     @property
     def is_edited(self) -> bool:
-        return bool(self._edits) or self._clash.holds_mine
+        return bool(self._edits) or self._clash.mine is not None
 
     def action_list(self) -> Sequence[KeyAction]:
         return [
@@ -134,6 +138,11 @@ class ProtocolPage(TabPage):
         )
         self._desk.bridge.write(begin, lambda _: self._desk.changed.emit(), owner=self)
 
+    def _unsaved_edits(self) -> dict[str, tuple[str, str]]:
+        """By benchmark, the source that was edited and what became of it."""
+        edits = (self._clash.mine or {}) | self._edits
+        return {name: (self._guard.shown(_ProtocolOf(name)), mine) for name, mine in edits.items()}
+
     def _has_edit(self) -> bool:
         return self.benchmark.value in self._edits
 
@@ -141,7 +150,7 @@ class ProtocolPage(TabPage):
         self._stored = stored
         sources = {name: each.source for name, each in stored.protocols.items()}  # one may be withdrawn
         self._edits = {name: text for name, text in self._edits.items() if text != sources.get(name, text)}
-        self.benchmark.offer(list(stored.protocols), self.benchmark.value)
+        self.benchmark.offer(list(stored.protocols), self.benchmark.value or next(iter(self._edits), ""))
         self._show_parts()
         if stored.protocols:
             self._load()
@@ -233,14 +242,14 @@ class ProtocolPage(TabPage):
     def _show_theirs(self, name: str) -> None:
         self._clash.hide()
         if (mine := self._edits.pop(name, None)) is not None:
-            self._clash.offer_mine(partial(self._bring_back, name, mine))
+            self._clash.offer_mine({name: mine}, self._bring_back)
         self.benchmark.offer(list(self._stored.protocols), name)
         self._load()
         self.refresh()
 
-    def _bring_back(self, name: str, mine: str) -> None:
-        self._edits[name] = mine
-        self.benchmark.offer(list(self._stored.protocols), name)
+    def _bring_back(self, mine: dict[str, str]) -> None:
+        self._edits |= mine
+        self.benchmark.offer(list(self._stored.protocols), *mine)
         self._load()
 
     def _announce(self, name: str, result: bool | Clash) -> None:

@@ -60,6 +60,10 @@ class EntryBar(QFrame):
         self.task.rows_pasted.connect(lambda text: self.sheet_pasted.emit(text, ""))
         for field in (self.test, self.expected):
             field.rows_pasted.connect(lambda text: self.sheet_pasted.emit(text, self.task.text().strip()))
+        if kept := desk.edits.track(
+            "Study › Tasks", TaskLine, lambda: self._line() if self.is_typed_in else None
+        ):
+            self._fill(kept)
         self._look()
 
     @property
@@ -130,7 +134,10 @@ class EntryBar(QFrame):
     def _refused(self, line: TaskLine, why: str) -> None:
         self._desk.bridge.failed.emit(why)
         if not self.is_typed_in:
-            self.task.setText(line.task)
-            self.instruction.setText(line.instruction)
-            self.test.setText(line.test)
-            self.expected.setText(line.expected)
+            self._fill(line)
+
+    def _fill(self, line: TaskLine) -> None:
+        self.task.setText(line.task)
+        self.instruction.setText(line.instruction)
+        self.test.setText(line.test)
+        self.expected.setText(line.expected)
