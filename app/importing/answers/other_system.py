@@ -17,7 +17,7 @@ HOW_TO_SAY = (
 )
 _FEW_SHARE = 0.05
 """Two systems' results hardly ever differ in so small a share of the answers."""
-_FEW_IN_SAME_FILE = 3
+_FEW = 3
 _ITEMS_AT_ONCE = 500
 
 
@@ -44,7 +44,8 @@ class UnnamedChanges:
         if not self._changed:
             return []
         is_same_file = any(part.source == file_name for part in Ledger(self._db).parts)
-        if self._changed > max(_FEW_SHARE * self._shared, _FEW_IN_SAME_FILE if is_same_file else 1):
+        few = _FEW if is_same_file else min(_FEW, self._shared // 3)
+        if self._changed > max(1, few, _FEW_SHARE * self._shared):
             raise ProofdeskError(
                 f"{file_name} names no system, and would change {self._changed:,} of {self._shared:,} "
                 f"answers from an earlier file. {HOW_TO_SAY}.\nNothing was imported."
