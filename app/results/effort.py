@@ -1,20 +1,18 @@
 """What a system's attempts took: money, tokens and steps. What a run did not record is never a zero."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...judge.stats import means
-from ...judge.stats.figure import ONE_CLUSTER, Figure, Ints
+from ...judge.stats.figure import Figure, Ints
 from ...storage.queries import attempts
 from ...storage.store import Store
 from ..study.counting import ItemValues
 
 Amounts = Mapping[str, Mapping[str, float]]
 """By measure, and then by the id of each attempt that recorded it."""
-_METHOD = "t interval of the tasks' means"
 
 
 @dataclass(frozen=True)
@@ -55,11 +53,7 @@ def _mean(amounts: Mapping[str, float], tasks: Mapping[str, int]) -> Figure:
         return Figure.undefined("the runs did not record it")
     task = np.unique([tasks[each] for each in known], return_inverse=True)[1]
     by_task = np.bincount(task, [amounts[each] for each in known]) / np.bincount(task)
-    mean, count = float(by_task.mean()), len(by_task)
-    figure = Figure(mean, None, len(known), count, reason=ONE_CLUSTER)
-    if count > 1:
-        reach = means.t95(count) * float(by_task.std(ddof=1)) / math.sqrt(count)
-        figure = Figure.clustered(mean, (max(0, mean - reach), mean + reach), len(known), count, _METHOD)
+    figure = means.mean_amount(by_task, len(known))
     if len(known) < len(tasks):
         return figure.warning(f"only {len(known):,} of {len(tasks):,} attempts recorded it")
     return figure

@@ -10,6 +10,8 @@ from .figure import ONE_CLUSTER, Figure, Floats, Interval, Ints, Mask
 Z95 = 1.959963984540054
 WILSON = "Wilson interval on the task-clustered effective sample size"
 STUDENT = "task-clustered t interval with a pseudo-item at each end of the scale"
+GAMMA = "gamma interval of the tasks' means with a pseudo-task at each end"
+LEAST_AMOUNTS = 10
 
 
 def warm_up() -> None:
@@ -131,6 +133,29 @@ def mean(
     return Figure.clustered(
         spread.mean, (towards(low), towards(high)), spread.items, spread.n_clusters, STUDENT
     )
+
+
+def mean_amount(by_task: Floats, n: int) -> Figure:
+    """The mean of something that has no upper limit, such as a cost, from `n` attempts at these tasks.
+
+    This is the gamma interval of Fay and Feuer (1997), whose upper end allows for one large term that the
+    sample lacks. Here that is a task that takes twice as much as the largest, or more if they vary widely.
+    """
+    from scipy.special import gammaincinv
+
+    average, count = float(by_task.mean()), len(by_task)
+    if count < LEAST_AMOUNTS:
+        return Figure(average, None, n, count, reason=f"needs at least {LEAST_AMOUNTS} tasks")
+    if average <= 0:
+        return Figure(average, None, n, count, reason="every attempt recorded 0")
+
+    def end(extra: float, level: float) -> float:
+        centre, variance = average + extra / count, by_task.var(ddof=1) / count + (extra / count) ** 2
+        return float(gammaincinv(centre**2 / variance, level) * variance / centre)
+
+    median, quartile, largest = np.quantile(by_task[by_task > 0], (0.5, 0.75, 1))
+    ends = end(-average, 0.025), end(largest * max(2, quartile / median), 0.975)
+    return Figure.clustered(average, ends, n, count, GAMMA)
 
 
 def difference(gaps: Floats, clusters: Ints, span: float, weights: Floats | None = None) -> Figure:

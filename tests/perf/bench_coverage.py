@@ -1,6 +1,6 @@
 """How often each kind of 95% interval holds the truth, at 30, 50 and 100 audited items.
 
-    python tests/perf/bench_coverage.py [--runs 1000] [--only means|coefficients|correction|preferences]
+    python tests/perf/bench_coverage.py [--runs N] [--only means|coefficients|correction|preferences|amounts]
 
 A population is the public VIEScore labels or a large synthetic study whose tasks differ in difficulty and in
 how well the judge reads them. Its own values are the truth. Coverage counts the intervals that were printed.
@@ -18,6 +18,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import numpy as np
+from scipy import stats
 
 from proofdesk.judge.stats import means
 from proofdesk.judge.stats.confusion import Confusion
@@ -207,6 +208,32 @@ def preferences(world, n, runs, random):
             yield kind, "votes", figure, truths[kind].value
 
 
+def amounts(runs):
+    """Costs have no scale, so they have populations and sizes of their own."""
+    costs = {
+        **{f"log-normal, sigma {sigma}": stats.lognorm(sigma) for sigma in (0.5, 1.25, 1.75, 2.25)},
+        "Weibull, shape 0.5": stats.weibull_min(0.5),
+        "log-logistic, shape 2": stats.fisk(2),
+        "Pareto, shape 1.7": stats.pareto(1.7),
+        "Pareto, shape 1.2": stats.pareto(1.2),
+        "a third are free": stats.nbinom(0.5, 0.11),
+        "most near a cap": stats.beta(2, 0.3),
+    }
+    print("Coverage in % of a mean amount (of Student's t; times its width) at 10, 20, 50 and 200 tasks")
+    for number, (name, cost) in enumerate(costs.items()):
+        cells = []
+        for n in (10, 20, 50, 200):
+            samples = cost.rvs((runs, n), random_state=np.random.default_rng([number, n])).astype(float)
+            ours = np.array([means.mean_amount(each, n).interval or (0, 0) for each in samples]).T
+            plain = np.array(stats.ttest_1samp(samples, 0, axis=1).confidence_interval())
+            held = [
+                100 * np.mean((low <= cost.mean()) & (cost.mean() <= high)) for low, high in (ours, plain)
+            ]
+            wider = np.median(ours[1] - ours[0]) / np.median(plain[1] - plain[0])
+            cells.append(f"{held[0]:5.1f} ({held[1]:.0f}; {wider:.1f})")
+        print(f"{name:30}", *cells)
+
+
 def simulate(studies, runs):
     held = defaultdict(lambda: defaultdict(list))
     for number, world in enumerate(populations()):
@@ -228,8 +255,10 @@ def main():
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--only", choices=studies)
+    parser.add_argument("--only", choices=[*studies, "amounts"])
     options = parser.parse_args()
+    if options.only == "amounts":
+        return amounts(options.runs)
     held = simulate([studies[options.only]] if options.only else studies.values(), options.runs)
     print(f"Coverage in %, mean (worst) over populations and designs; {options.runs} runs each")
     lowest = 100

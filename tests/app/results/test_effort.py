@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -9,6 +10,7 @@ from proofdesk import open_project
 from proofdesk.app.document.blocks import Note, Scatter
 from proofdesk.app.document.reading import for_reading
 from proofdesk.app.results.analyst import Analyst
+from proofdesk.judge.stats.means import mean_amount
 from proofdesk.storage.store import Store
 from support.runs import write
 from support.wrong_turns import import_answers
@@ -43,10 +45,18 @@ def test_means_are_of_the_scored_attempts_that_recorded_the_amount(path):
         found = project.scores()["effort"]["accuracy"]
     cost = found["priced"]["cost_usd"]
     assert (found["priced"]["attempts"], cost["n"], cost["value"]) == (4, 3, pytest.approx(sum(COSTS) / 3))
-    assert cost["interval"] == pytest.approx(tuple(stats.ttest_1samp(COSTS, 0).confidence_interval()))
+    assert (cost["interval"], cost["reason"]) == (None, "needs at least 10 tasks")
     assert [found["priced"][each]["value"] for each in ("tokens", "steps")] == [1010, 2.5]
     assert found["free"]["cost_usd"]["value"] == 0
     assert [found["silent"][each]["value"] for each in ("cost_usd", "tokens", "steps")] == [None] * 3
+
+
+@pytest.mark.parametrize("tasks", [10, 100])
+@pytest.mark.parametrize("costs", [stats.lognorm(1.2), stats.pareto(2), stats.beta(5, 0.5)])
+def test_the_interval_holds_the_mean_of_skewed_amounts(costs, tasks):
+    ends = np.array([mean_amount(each, tasks).interval for each in costs.rvs((400, tasks), random_state=7)])
+    assert np.mean((ends[:, 0] <= costs.mean()) & (costs.mean() <= ends[:, 1])) > 0.94
+    assert np.median(ends[:, 1] - ends[:, 0]) < 12 * costs.mean() / tasks**0.5
 
 
 def test_a_system_without_an_amount_has_no_point_and_the_reason_is_given_once(path):
