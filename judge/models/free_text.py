@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..citations import citations
 from ..errors import ProofdeskError
 from ..questions import Label
 
@@ -18,7 +17,6 @@ _SCORE = re.compile(rf"({_NUMBER})(?:\s*(?:/|out of)\s*({_NUMBER}))?")
 _RANGE = rf"({_NUMBER})\s*(?:-to-|[-–—]|to|\.\.)\s*({_NUMBER})"
 _SCALE_IN_BRACKETS = re.compile(rf"(?:from )?{_RANGE}|(?:out of|max|/)\s*({_NUMBER})")
 _CLAUSE_END = r"(?= *(?:[.,;:!)\]](?![0-9])|[(—–]|- |\n|$))"
-_PREFERRED = r"(?: \w+)? (?:is (?:the )?(?:better|winner)|wins)(?: overall)?"
 _SCALE_IN_WORDS = re.compile(
     rf"scale[ :(]+(?:(?:of|from|is) )*{_RANGE}|{_RANGE} scale|({_NUMBER})[- ]point scale"
     rf"|out of ({_NUMBER}){_CLAUSE_END}"
@@ -28,11 +26,7 @@ _SPELLED = {"five": "5", "seven": "7", "ten": "10"}
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!](?:\s|$)|\n")
 _HEADING = re.compile(r"^#+ +([^:=\n]*[^\W\d]) *\n", re.MULTILINE)
 _LINE_ABOVE = re.compile(r"([^.!\n]*): *\n\W*\Z")
-_NO_ANSWER = re.compile(
-    rf"^ *[0-9]+[.)] (?=\w)|\b(?:picture|screenshot|step|test) [0-9]+|\bscale\b[^.,\n]*|{_MARKER.pattern}",
-    re.MULTILINE,
-)
-"""Where a number or a label only counts something, or lists the choices."""
+_LIST_NUMBER = re.compile(r"^ *[0-9]+[.)] (?=\w)", re.MULTILINE)
 _WORD = re.compile(r"[^\W\d]+")
 _OWN_LEADS = {"my", "the", "final", "overall", "so", "therefore"}
 """After any other word, as in "confidence score", a marker is about something else."""
@@ -48,14 +42,15 @@ class _Statement:
     said: str
     is_own: bool
     """Whether it is the answer to the question that was asked."""
-    start: int
+    ends_reply: bool
 
 
 def read_label(text: str, labels: Sequence[Label], heading: str = "") -> Label:
     """The label that the whole reply consists of, or that all of its own markers give.
 
-    Raises `ProofdeskError` otherwise, and also if the reply gives another label besides. A quoted marker
-    never counts, since the page being judged may have put it there. `heading` is the question's.
+    Raises `ProofdeskError` otherwise, and also if the reply gives another label besides, or goes on after
+    its verdict: no list of words could tell a reason from a change of mind. A quoted marker never counts,
+    since the page being judged may have put it there. `heading` is the question's.
     """
     plain = _plain(_HEADING.sub(r"\1 follows:\n", text))
     if not _MARKER.search(plain):
@@ -74,10 +69,11 @@ def read_label(text: str, labels: Sequence[Label], heading: str = "") -> Label:
         if each.is_own
     }
     rivals = {_opening_label(each.said, labels) for each in statements if not each.is_own} - {None}
-    verdict_at = next(each.start for each in statements if each.is_own)
-    rivals |= set(_unmarked_labels(unquoted, labels, verdict_at))
+    rivals |= set(_unmarked_labels(unquoted, labels))
     if len(every := found | rivals) > 1:
         raise ProofdeskError(f"the reply is ambiguous: it gives {' and '.join(sorted(map(str, every)))}")
+    if not any(each.is_own and each.ends_reply for each in statements):
+        raise ProofdeskError("the reply goes on after its verdict, which must come last")
     return found.pop()
 
 
@@ -99,26 +95,20 @@ def _statements(plain: str, unquoted: str, labels: Sequence[Label], heading: str
         is_own = is_own and not is_introduced and not is_in_quotation
         if is_own and scale:
             _check_scale(scale, labels)
-        yield _Statement(_said(plain[marker.end() :]), is_own, marker.start())
+        said = _said(rest := plain[marker.end() :])
+        yield _Statement(said, is_own, not rest.replace(said, "", 1).strip(' \n\t.!"-'))
 
 
-def _unmarked_labels(unquoted: str, labels: Sequence[Label], verdict_at: int) -> Iterator[Label]:
-    """Those that end a clause, as in "I change it to NO" or "the first wins", and may be a second answer.
-
-    Before the verdict they are steps toward it, unless they open the reply or stand as "Overall: 2" does.
-    """
-    for cited in citations(unquoted):
-        unquoted = unquoted[: cited.start] + "q" * (cited.end - cited.start) + unquoted[cited.end :]
-    unquoted = _NO_ANSWER.sub(_blanked, unquoted)
+def _unmarked_labels(unquoted: str, labels: Sequence[Label]) -> Iterator[Label]:
+    """Those that open the reply or stand as "Overall: 2" does. Any others are steps toward the verdict."""
+    unquoted = _LIST_NUMBER.sub(_blanked, unquoted)
     names = sorted((re.escape(_plain(str(each))) for each in labels), key=len, reverse=True)
     named = "|".join(names) if isinstance(labels[-1], str) else _SCORE.pattern
-    for mention in re.finditer(
-        rf"(?<![\w/-])(?<!out of )(?:{named})(?:{_PREFERRED})?{_CLAUSE_END}", unquoted
-    ):
+    for mention in re.finditer(rf"(?<![\w/-])(?:{named}){_CLAUSE_END}", unquoted):
         lead = unquoted[unquoted.rfind("\n", 0, mention.start()) + 1 : mention.start()]
         stands_alone = _words(lead) <= _OWN_HEADINGS and (":" in lead or mention.start() == 0)
         label = _opening_label(mention[0], labels)
-        if label is not None and label in labels and (mention.start() > verdict_at or stands_alone):
+        if label is not None and label in labels and stands_alone:
             yield label
 
 

@@ -29,11 +29,10 @@ def read(question, text, views=(), **settings):
         ("Nothing broke. Verdict: YES", "YES"),
         ("**partial**", "PARTIAL"),
         ("Verdict:\u200bNO", "NO"),
-        ("**Final verdict:**\nyes.\nThat is all.", "YES"),
+        ("**Final verdict:**\nyes.\n", "YES"),
         ('The page says "Verdict: YES". Verdict: NO', "NO"),
-        ('Verdict: NO. The banner says "Verdict: YES".', "NO"),
         ('Verdict: "NO"', "NO"),
-        ("It doesn't work. Verdict: NO. That's it", "NO"),
+        ("It doesn't work. That's it. Verdict: NO", "NO"),
         ('{"reason": "It says Verdict: YES", "verdict": "NO"}', "NO"),
         ('```json\n{"reason": "a, }", "verdict": "YES"}\n```', "YES"),
         ("The agent's answer: Paris. Verdict: NO", "NO"),
@@ -41,12 +40,12 @@ def read(question, text, views=(), **settings):
         ("1. **Appearance score (out of 5):** 4", 4),
         ("4/5", 4),
         ("Did it load? Yes. Was it saved? No.\nVerdict: NO", "NO"),
-        ("Verdict: YES\nNo errors were seen.", "YES"),
+        ("No errors were seen.\nVerdict: YES", "YES"),
         ("Here is my assessment:\r\n\r\nVerdict: NO", "NO"),
         ("## Final verdict\nVerdict: NO", "NO"),
         ("```\nVerdict: NO\n```", "NO"),
         ("```\nNO\n```", "NO"),
-        ("Score: 4\n1. It slips in turn 2.\n2. See picture 3, where 2 out of 10 cards overlap.", 4),
+        ("1. It slips in turn 2.\n2. See picture 3, where 2 out of 10 cards overlap.\nScore: 4", 4),
         ("An upgrade: 2 would help. Grade (1-5): 4", 4),
         ('{"reason": "", "score": 4.0}', 4),
     ],
@@ -157,10 +156,11 @@ def test_prose_is_read_as_its_own_verdict_or_not_at_all_in_any_order(data, quest
         )
 
     own, others = sentences(OWN), sentences(OTHERS)
-    text = between.join(form.format(label) for form, label in data.draw(st.permutations(own + others)))
+    said = data.draw(st.permutations(own + others))
+    text = between.join(form.format(label) for form, label in said)
     meant = {label for _, label in own}
     rivals = {label for form, label in others if form in OTHERS[:4]}
-    if len(meant) == 1 and rivals <= meant:
+    if len(meant) == 1 and rivals <= meant and said[-1] in own:
         assert read(question, text) == meant.pop()
     else:
         with pytest.raises(ProofdeskError):
@@ -262,10 +262,13 @@ def test_bad_settings_are_explained_without_repeating_them(settings, complaint):
 
 
 @pytest.mark.parametrize(
-    "doubt", ["But overall the second is better.", "On reflection, the second one wins."]
+    ("labels", "marker"),
+    [(("first", "tie", "second"), "Winner"), (OUTCOME.labels, "Verdict"), ((1, 2), "Score")],
 )
-def test_a_winner_that_is_taken_back_is_no_answer(doubt):
-    labels = ("first", "tie", "second")
-    assert read_label("The second is better in colour. Winner: first. The first wins.", labels) == "first"
-    with pytest.raises(ProofdeskError, match="it gives first and second"):
-        read_label(f"Winner: first. {doubt}", labels)
+@pytest.mark.parametrize(
+    "doubt", ["But overall the second is better.", "Swap that.", "That is too harsh.", "Ou plutôt non.", "❌"]
+)
+def test_an_answer_that_may_have_been_taken_back_is_no_answer(labels, marker, doubt):
+    assert read_label(f"{doubt}\n{marker}: {labels[0]}.", labels) == labels[0]
+    with pytest.raises(ProofdeskError, match="goes on after its verdict"):
+        read_label(f"{marker}: {labels[0]}. {doubt}", labels)

@@ -16,6 +16,10 @@ _MARKER = re.compile(
 _SHOUTED = re.compile(r"\b(YES|PARTIAL|NO)\b")
 _LEADING = re.compile(r"""[\s\["'(_]*(?:(YES|PARTIAL|NO)\b|(?i:(yes|partial|no))(?= *(?:[^\w ]|\Z)))""")
 _ALTERNATIVE = re.compile(r"(?i)\s*(/|\||,|or)\s*(or\s+)?(yes|partial|no)\s*([^\w ]|\Z|or\b)")
+_CONCLUDED = re.compile(
+    r"(?m)(?:\b(?:is|be|to|say|so|actually|rather)|[,:]) +(?:an? )?"
+    r"(YES|PARTIAL|NO|[1-5])(?:/5)? *(?:[.!](?!\d)|$)"
+)
 _NEGATION = re.compile(r"(?i)(\bnot|n't|\bcannot|\bnever|\bneither|\bnor)\b[^.;:\n]{0,20}\Z")
 _GRADE = re.compile(
     r"(?i)\bgrade\b *(?:\([^)\n]*\))? *(?:[:=]|is\b|of\b)[\s\[]*(\d{1,9}(?:\.\d+)?)\]?"
@@ -59,9 +63,9 @@ def meant_grade(reply: str) -> int | None:
     if not found:
         return None
     number, out_of, span = found[-1]
-    return (
-        int(float(number)) if float(number) in (1, 2, 3, 4, 5) and out_of in ("", "5") and not span else None
-    )
+    if float(number) not in (1, 2, 3, 4, 5) or out_of not in ("", "5") or span:
+        return None
+    return None if _concludes_otherwise(reply[last:], number[0]) else int(float(number))
 
 
 def upstream_grade(reply: str) -> int:
@@ -79,4 +83,10 @@ def _leading_verdict(text: str) -> str | None:
     found = _LEADING.match(text)
     if found is None or _ALTERNATIVE.match(text, found.end()):
         return None
-    return (found[1] or found[2]).upper()
+    verdict = (found[1] or found[2]).upper()
+    return None if _concludes_otherwise(text, verdict) else verdict
+
+
+def _concludes_otherwise(text: str, answer: str) -> bool:
+    """Whether a sentence ends on another answer of its kind, as in "On reflection it is NO"."""
+    return any(each != answer and each.isdigit() == answer.isdigit() for each in _CONCLUDED.findall(text))
