@@ -80,20 +80,28 @@ class Caller:
         before there is a reply.
         """
         call = self._ask(chat, purpose, check, retry_failed)
-        counted = call.input_tokens or 0
-        may_be_chance = cut_prompts.fills_a_context(counted) and counted not in self._known_contexts
-        if call.outcome == "prompt_cut" and may_be_chance:
-            call = self._ask(cut_prompts.lengthened(chat), purpose, check, retry_failed)
-            if call.input_tokens == counted:
-                self._known_contexts.add(counted)
-        return call
+        is_doubtful = call.outcome == "prompt_cut" and not cut_prompts.was_cut(call, self._provider, chat)
+        if not is_doubtful or call.input_tokens in self._known_contexts:
+            return call
+        again = self._ask(cut_prompts.lengthened(chat), purpose, check, retry_failed, shorter=call)
+        if call.input_tokens and again.input_tokens == call.input_tokens:
+            self._known_contexts.add(call.input_tokens)
+        return again
 
-    def _ask(self, chat: Chat, purpose: Purpose, check: Callable[[str], object], retry_failed: bool) -> Call:
+    def _ask(
+        self,
+        chat: Chat,
+        purpose: Purpose,
+        check: Callable[[str], object],
+        retry_failed: bool,
+        shorter: Call | None = None,
+    ) -> Call:
+        """`shorter` is the call that may have been cut, if `chat` is its request lengthened."""
         asked = request_hash(self._endpoint, chat, purpose.subject, *purpose.step)
         with self._looking_up, self._store.read() as db:
             stored = calls.best(db, asked)
         if stored:
-            stored = self._checked(stored, chat, check)
+            stored = self._checked(stored, chat, check, shorter)
             if stored.outcome == "ok" or (self._is_final(stored) and not retry_failed):
                 return stored
         exchange, tries, duration_ms = self._send(chat)
@@ -102,6 +110,7 @@ class Caller:
             "max_tokens": self.max_tokens,
             "estimated_tokens": self._provider.input_tokens(chat),
             "cache_write_tokens": usage.cache_write_tokens,
+            "context_tokens": exchange.context_tokens,
         }
         call = Call(
             event_id(),
@@ -124,7 +133,7 @@ class Caller:
             duration_ms=duration_ms,
             created_ms=now_ms(),
         )
-        call = self._checked(call, chat, check)
+        call = self._checked(call, chat, check, shorter)
         self._committer.commit([call])
         self._count(call, chat, failed_before=stored is not None)
         return call
@@ -170,11 +179,13 @@ class Caller:
             return bool(failure.request.get("max_tokens", 0) >= self.max_tokens)
         return was_replied_to(failure)
 
-    def _checked(self, call: Call, chat: Chat, check: Callable[[str], object]) -> Call:
-        counted = call.input_tokens
-        if counted and cut_prompts.was_cut(counted, self._provider, chat):
-            sent = self._provider.input_tokens(chat)
-            why = f"The server read only {counted:,} of about {sent:,} tokens. {cut_prompts.CURE}"
+    def _checked(self, call: Call, chat: Chat, check: Callable[[str], object], shorter: Call | None) -> Call:
+        if shorter and call.input_tokens:
+            seems_cut = not cut_prompts.grew(shorter, call)
+        else:
+            seems_cut = cut_prompts.may_be_cut(call, self._provider, chat)
+        if seems_cut or cut_prompts.was_cut(call, self._provider, chat):
+            why = f"The server dropped part of the prompt to fit the model's context. {cut_prompts.CURE}"
             return replace(call, outcome="prompt_cut", why=why)
         if call.outcome == "ok":
             try:

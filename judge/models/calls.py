@@ -27,7 +27,7 @@ class Call:
     body: str
     """The reply as it came, less any key."""
     request: Mapping[str, Any]
-    """The chat, with its `max_tokens`, our `estimated_tokens` and the server's `cache_write_tokens`."""
+    """The chat, `max_tokens`, our `estimated_tokens`, the server's `cache_write_tokens`, `context_tokens`."""
     input_tokens: int | None
     output_tokens: int | None
     cached_tokens: int | None

@@ -6,8 +6,9 @@ import queue
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urljoin
 
 import httpx
 
@@ -16,7 +17,7 @@ from ..network import NETWORK_ERRORS, http_client
 from .chat import Chat, ChatPicture, ChatReply
 from .faults import Fault, diagnose, diagnose_connection
 from .providers import provider_for
-from .providers.base import at
+from .providers.base import at, count_at, list_at, text_at
 from .settings import Endpoint
 
 _CONNECT_TIMEOUT_S = 10
@@ -31,6 +32,8 @@ class HttpExchange:
     http_status: int | None = None
     body: str = ""
     unreachable: bool = False
+    context_tokens: int | None = None
+    """The most that the model can hold, if its server tells."""
 
     @property
     def maybe_billed(self) -> bool:
@@ -64,7 +67,10 @@ class ModelClient:
         return b"".join(pieces)
 
     def send(self, request: bytes) -> HttpExchange:
-        return self._request("POST", self.provider.chat_url, request)[0]
+        exchange, body = self._request("POST", self.provider.chat_url, request)
+        if at(body, "system_fingerprint") != "fp_ollama":
+            return exchange
+        return replace(exchange, context_tokens=self._ollamas_context())
 
     def model_names(self) -> list[str]:
         """Raises `ProofdeskError` saying what is wrong."""
@@ -76,6 +82,15 @@ class ModelClient:
     def close(self) -> None:
         while not self._idle.empty():
             self._idle.get().close()
+
+    def _ollamas_context(self) -> int | None:
+        """Its replies never say that a prompt was cut, but it lists each loaded model's context."""
+        loaded = self._request("GET", urljoin(self.provider.chat_url, "../../api/ps"), None)[1]
+        model = self.provider.endpoint.model.casefold()
+        for each in list_at(loaded, "models"):
+            if text_at(each, "name").casefold() in (model, f"{model}:latest"):
+                return count_at(each, "context_length")
+        return None
 
     def _request(self, method: str, url: str, content: bytes | None) -> tuple[HttpExchange, Any]:
         try:

@@ -82,8 +82,9 @@ class OpenAi(Provider):
         if chat.schema and endpoint.structured:
             form = {"name": "verdict", "strict": True, "schema": chat.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": form}
-        if _OPENROUTER.serves(endpoint):  # or it may choose a backend that ignores these settings
+        if _OPENROUTER.serves(endpoint):  # or it may pick a backend that ignores these, and cut long prompts
             body["provider"] = {"require_parameters": True}
+            body["plugins"] = [{"id": "context-compression", "enabled": False}]
         return body
 
     def _message(self, message: Message, encode: Encode) -> Json:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import accumulate
 
 import pytest
 
@@ -35,7 +36,15 @@ def limit_of(asked):
 
 @pytest.mark.parametrize(
     ("model", "counted"),
-    [("m", 2050), ("m", 4096), ("m", 8191), ("m", 10_000), ("qwen3-vl:8b", 3417), ("gemma3", 2050)],
+    [
+        ("m", 2051),
+        ("m", 4096),
+        ("m", 20_480),
+        ("m", 8191),
+        ("m", 10_000),
+        ("qwen3-vl:8b", 3417),
+        ("gemma3", 2050),
+    ],
 )
 def test_a_prompt_that_the_server_cut_is_a_failure_until_that_is_cured(
     project, store, server, model, counted
@@ -50,6 +59,33 @@ def test_a_prompt_that_the_server_cut_is_a_failure_until_that_is_cured(
     assert "OLLAMA_CONTEXT_LENGTH" in answers(store)[0].note
     server.script(official("openai", success("openai", YES, tokens=(20_700, 9))))
     assert project.run_judge("j")["answered"] == 1
+
+
+@pytest.mark.parametrize(
+    ("context", "reply_tokens", "answered", "calls"),
+    [(5000, 50, 0, 2), (7000, 50, 1, 2), (9000, 50, 1, 1), (9000, 4000, 0, 1)],
+)
+def test_ollamas_cuts_are_found_at_any_context(
+    project, store, server, context, reply_tokens, answered, calls
+):
+    add_attempt(store, OUTCOME, screenshots(4))
+    server.models = Raw(200, {"models": [{"name": "m:latest", "context_length": context}]})
+
+    def reply(asked):
+        """It keeps the end of the prompt, and no part of a picture."""
+        system, user = asked.body["messages"]
+        sizes = [1] * len(system["content"].split())
+        for part in user["content"]:
+            sizes += [1] * len(part["text"].split()) if "text" in part else [1334]
+        kept = max(total for total in accumulate(reversed(sizes)) if total <= context)
+        body = success("openai", YES, tokens=(kept, reply_tokens))
+        return official("openai", body | {"system_fingerprint": "fp_ollama"})
+
+    server.reply = reply
+    result = project.run_judge("j")
+
+    assert (result["answered"], result["failed"], result["calls"]) == (answered, 1 - answered, calls)
+    assert {each.path for each in server.listings} == {"/api/ps"}
 
 
 def test_a_count_that_is_the_size_of_a_context_by_chance_is_not_taken_for_cut(project, store, server):
@@ -68,7 +104,7 @@ def test_a_count_that_is_the_size_of_a_context_by_chance_is_not_taken_for_cut(pr
 
 @pytest.mark.parametrize(
     ("settings", "counted"),
-    [({}, 2007), ({}, 5700), ({}, 20_480), ({"model": "gemma3:4b"}, 6144), ({"image_detail": "low"}, 2307)],
+    [({}, 2007), ({}, 5700), ({"model": "gemma3:4b"}, 6100), ({"image_detail": "low"}, 2307)],
 )
 def test_a_model_that_spends_few_tokens_on_a_picture_is_not_taken_for_cut(
     project, store, server, settings, counted

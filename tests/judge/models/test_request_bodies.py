@@ -193,3 +193,4 @@ def test_each_openai_style_host_gets_the_fields_that_it_obeys():
     assert "max_tokens" in sent("openai", base_url="http://localhost:11434/v1")
     router = sent("openai", base_url="https://openrouter.ai/api/v1", extra={"provider": {"only": ["x"]}})
     assert router["provider"] == {"require_parameters": True, "only": ["x"]}
+    assert router["plugins"] == [{"id": "context-compression", "enabled": False}]
