@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,7 +30,7 @@ from ..judge.questions import Question, parse_question
 from ..judge.records import Check, Task, Turn
 from .inserting import Columns, insert_new
 from .tables import RECORD_TABLES, metadata
-from .tables.answers import question
+from .tables.answers import question, rater
 from .tables.columns import all_storable
 from .tables.evidence import fact
 
@@ -113,6 +113,9 @@ def corrected(db: Db, records: Iterable[T]) -> list[T]:
     found: list[Any] = list(records)
     if not found or not (fields := _CORRECTABLE.get(type(found[0]))):
         return found
+    if isinstance(found[0], Rater) and any(each.settings for each in found):
+        revised = {row.name.partition("@")[0] for row in db.execute(_LATER_VERSIONS) if row.settings}
+        found = [_numbered(each, revised) for each in found]
     asked = (_CORRECTIONS, {}) if len(found) > 1 else (_CORRECTIONS_OF_ONE, {"id": found[0].id})
     latest = {row.subject: row.value for row in db.execute(*asked)}
     return [
@@ -121,6 +124,13 @@ def corrected(db: Db, records: Iterable[T]) -> list[T]:
         else each
         for each in found
     ]
+
+
+def _numbered(version: Rater, revised: Collection[str]) -> Rater:
+    """A judge's first version is stored under its bare name. Beside a second, it reads as `NAME@1`."""
+    role = "-tester" if "tester_of" in version.settings else ""
+    judge = version.name.removesuffix(role)
+    return replace(version, name=f"{judge}@1{role}") if version.settings and judge in revised else version
 
 
 def stored_ids(db: Db, kind: type, ids: Iterable[str]) -> set[str]:
@@ -173,6 +183,7 @@ _CORRECTIONS = (
     .order_by(fact.c.revision, fact.c.id)
 )
 _CORRECTIONS_OF_ONE = _CORRECTIONS.where(fact.c.subject == bindparam("id"))
+_LATER_VERSIONS = select(rater.c.name, rater.c.settings).where(rater.c.name.contains("@"))
 _PARENTS_FIRST = metadata.sorted_tables
 _BY_ID = {kind: select(table).where(table.c.id == bindparam("id")) for kind, table in RECORD_TABLES.items()}
 _COLUMNS = {kind: tuple(table.c.keys()) for kind, table in RECORD_TABLES.items()}

@@ -1,4 +1,4 @@
-"""A project's judges and their versions. Each version is a rater: `name`, then `name@2`, `name@3`."""
+"""A project's judges and their versions. Each version is a rater: `name` alone, or `name@1`, `name@2`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,6 +27,11 @@ class Judge:
     run_settings: RunSettings
 
     @property
+    def stored_name(self) -> str:
+        """That of the version in use when it was made. Unlike the rater's, it never changes."""
+        return self.rater.name.removesuffix("@1")
+
+    @property
     def is_function(self) -> bool:
         return self.rater.settings.get("provider") == PYTHON
 
@@ -53,17 +58,13 @@ class Judge:
 
 
 def judges(db: Db) -> dict[str, Judge]:
-    """The project's judges by name, in alphabetical order."""
+    """The project's judges by name, in alphabetical order, without the versions that are withdrawn."""
     entries = facts.values(db, JUDGE)
     raters = get_many(db, Rater, (each for entry in entries.values() for each in entry["versions"]))
     return {
-        name: Judge(
-            name,
-            raters[entry["current"]],
-            tuple(raters[each] for each in entry["versions"]),
-            RunSettings.parse(entry["terms"]),
-        )
+        name: Judge(name, raters.get(entry["current"], left[-1]), left, RunSettings.parse(entry["terms"]))
         for name, entry in sorted(entries.items())
+        if (left := tuple(raters[each] for each in entry["versions"] if each in raters))
     }
 
 
@@ -77,9 +78,10 @@ def find(store: Store, name: str) -> Judge:
         raise ProofdeskError(f"This project has no judge “{base}” to run. {hint}")
     if not at:
         return judge
-    if not number.isdecimal() or not 1 <= int(number) <= len(judge.versions):
-        raise ProofdeskError(f"“{base}” has no version {number}; it has {len(judge.versions)}.")
-    return Judge(base, judge.versions[int(number) - 1], judge.versions, judge.run_settings)
+    versions = {each.name.partition("@")[2] or "1": each for each in judge.versions}
+    if number not in versions:
+        raise ProofdeskError(f"“{base}” has no version {number}. Its versions are {', '.join(versions)}.")
+    return replace(judge, rater=versions[number])
 
 
 def with_version(store: Store, version: Rater) -> Judge:
@@ -145,16 +147,14 @@ def enrol(store: Store, name: str, identity: Mapping[str, Any], run_settings: Ru
         before = judges(db).get(name)
         if before is None and any(rater.name == name for rater in judgments.raters(db)):
             raise ProofdeskError(f"This project already has a rater called “{name}”. Choose another name.")
-        versions = list(before.versions) if before else []
-        rater = next((each for each in versions if each.settings == identity), None)
+        ids = list((facts.value(db, name, JUDGE) or {}).get("versions", ()))  # withdrawn ones keep a number
+        rater = (
+            next((each for each in before.versions if each.settings == identity), None) if before else None
+        )
         if rater is None:
-            rater = Rater.of("model", f"{name}@{len(versions) + 1}" if versions else name, identity)
-            versions.append(rater)
-        append(db, [rater])
-        entry = {
-            "versions": [each.id for each in versions],
-            "current": rater.id,
-            "terms": run_settings.model_dump(),
-        }
+            rater = Rater.of("model", f"{name}@{len(ids) + 1}" if ids else name, identity)
+            ids.append(rater.id)
+            append(db, [rater])
+        entry = {"versions": ids, "current": rater.id, "terms": run_settings.model_dump()}
         facts.revise(db, name, JUDGE, entry)
-    return Judge(name, rater, tuple(versions), run_settings)
+        return judges(db)[name]

@@ -95,7 +95,7 @@ class Analyst:
         return look_at(self.store, sheet)
 
     def judge_called(self, name: str) -> str:
-        """A judge's first version is stored under its bare name, and may be asked for as `name@1`."""
+        """A judge's only version goes by its bare name, and may be asked for as `name@1`."""
         judges, bare = self.study.judges(), name.removesuffix("@1")
         return bare if bare in judges and name not in (*judges, *self.study.people()) else name
 

@@ -107,11 +107,8 @@ def runnable_version(store: Store, rater_id: str) -> str | None:
     """None for imported answers, ensembles and Python functions."""
     with store.read() as db:
         known = judges.judges(db)
-    for name, judge in known.items():
-        for number, version in enumerate(judge.versions, 1):
-            if version.id == rater_id and not judge.is_function:
-                return f"{name}@{number}"
-    return None
+    versions = (each for judge in known.values() if not judge.is_function for each in judge.versions)
+    return next((each.name for each in versions if each.id == rater_id), None)
 
 
 def with_banner(picture: bytes, top_mark: str) -> bytes:

@@ -1,5 +1,6 @@
 """A project's answers as arrays: one `QuestionSheet` a question, one element an item."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -334,4 +335,6 @@ class Study:
 
 
 def unknown(kind: str, name: str, known: Sequence[str]) -> str:
+    if versions := [each for each in known if re.sub(r"@\d+", "", each) == name]:
+        return f"“{name}” has several versions. Name one that has answers: {', '.join(versions)}."
     return f"This project has no {kind} “{name}”. It has {', '.join(known) or 'none'}."

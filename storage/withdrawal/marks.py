@@ -14,7 +14,7 @@ from ...judge.judgments import Cell, Rater
 from ...judge.records import Turn
 from ..connections import bulk_cache
 from ..queries import facts, in_use, rulings
-from ..rows import Db, append, batches, from_row, get_all, to_row
+from ..rows import Db, append, batches, corrected, from_row, get_all, to_row
 from ..tables import RECORD_TABLES
 from ..tables.answers import judgment, rater
 from ..tables.evidence import attempt, fact, item, turn
@@ -62,7 +62,8 @@ def withdrawn(db: Db, kind: type[T]) -> list[T]:
         return []
     twin = TWINS[RECORD_TABLES[kind]]
     queries = (select(twin).where(twin.c.id.in_(some)) for some in batches(sorted(Ledger(db).marked)))
-    return [from_row(kind, row) for query in queries for row in db.execute(query.order_by(twin.c.id))]
+    rows = (row for query in queries for row in db.execute(query.order_by(twin.c.id)))
+    return corrected(db, (from_row(kind, row) for row in rows))
 
 
 def withdrawn_among(db: Db, kind: type, ids: Collection[str]) -> set[str]:

@@ -122,4 +122,4 @@ class RunPage(QWidget):
 
 
 def _version(judge: Judge) -> str:
-    return f"{judge.name}@{judge.versions.index(judge.rater) + 1}"
+    return judge.rater.name if "@" in judge.rater.name else f"{judge.name}@1"

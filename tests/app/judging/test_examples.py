@@ -45,12 +45,12 @@ def test_one_command_makes_a_version_that_is_compared_without_its_examples(proje
     agreements = {name: each["agreement"] for name, each in compared["judges"].items()}
     assert {name: (each["value"], each["n"]) for name, each in agreements.items()} == {
         "j@2": (1, 8),
-        "j": (0.75, 8),
+        "j@1": (0.75, 8),
     }
     locked = project.compare(task_set="locked")["questions"]["outcome"]["pairs"][0]
     assert (locked["agreement"]["value"], locked["agreement"]["n"]) == (0.5, 12)
     assert project.add_judge("j", concurrency=2)["rater"] == "j@2"
-    assert project.add_judge("j", examples=[])["rater"] == "j"
+    assert project.add_judge("j", examples=[])["rater"] == "j@1"
 
 
 def test_a_request_that_is_too_large_gives_up_the_pictures_of_its_examples(project, server, filled):

@@ -259,7 +259,35 @@ def test_an_edit_makes_a_version_and_the_old_one_keeps_its_answers(project, stor
     assert server.asked[-1].text.startswith("Be harsh. Outcome")
     assert counts(project.run_judge("j@1")) == (0, 0, 2)
     reverted = project.add_judge("j", prompts={"outcome": original})
-    assert (reverted["rater"], reverted["versions"], len(answers(store))) == ("j", ["j", "j@2"], 4)
+    assert (reverted["rater"], reverted["versions"], len(answers(store))) == ("j@1", ["j@1", "j@2"], 4)
+
+
+def test_the_bare_name_of_an_edited_judge_never_gives_its_first_versions_answers(project, store, tmp_path):
+    study.fill(store, cases=(1,), systems=("a",))
+    project.judge_with("f", lambda case: "NO")
+    project.judge_with("f", lambda case: "YES")
+
+    def score(rater):
+        return project.scores(rater=rater)["systems"]["a"]["accuracy"]["value"]
+
+    assert (score("f@1"), score("f@2")) == (0, 100)
+    assert list(project.agreement()["questions"]["outcome"]["judges"]) == ["f@1", "f@2"]
+    for ask in (
+        lambda: score("f"),
+        lambda: project.estimate(judge="f"),
+        lambda: project.ensemble("both", of=["f", "f@2"]),
+        lambda: project.export(tmp_path / "late.csv", rater="f"),
+        lambda: project.export_chats(tmp_path / "chats.jsonl", at_least={"outcome": 1}, rater="f"),
+        lambda: project.search(verdict="NO", rater="f"),
+        lambda: project.withdraw(rater="f"),
+    ):
+        with pytest.raises(ProofdeskError, match="f@1, f@2"):
+            ask()
+    for version, other in (("f@1", "f@2"), ("f@2", "f")):
+        project.withdraw(rater=version)
+        assert project.judges()["f"]["versions"] == [other]
+        project.withdraw(rater=version, undo=True)
+    assert (score("f@1"), score("f@2")) == (0, 100)
 
 
 def test_the_preview_is_what_is_then_sent(project, store, server, tmp_path):

@@ -177,8 +177,8 @@ def test_an_edited_prompt_is_a_new_version_and_the_old_can_be_used_again(window)
     assert "Be harsh. Outcome" in window.text()
     turn_to(window, "Versions")
     assert "Changed: outcome prompt" in window.text()
-    window.click("Use j")
-    assert window.desk.project.judges()["j"]["rater"] == "j"
+    window.click("Use j@1")
+    assert window.desk.project.judges()["j"]["rater"] == "j@1"
 
 
 def test_a_judge_that_came_with_the_project_waits_to_be_allowed(window, server, monkeypatch, tmp_path):

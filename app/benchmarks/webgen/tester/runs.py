@@ -43,7 +43,7 @@ _COUNTS = {"done": "tests and ratings done", "tested_by_another": "tested by ano
 def forecast_tester(store: Store, order: TesterRequest) -> RunForecast:
     """A finished run can be started again, for its figures."""
     judge = judges.find(store, order.judge)
-    rater, sites = _tester_of(judge.rater), find_sites(store, order)
+    rater, sites = _tester_of(judge), find_sites(store, order)
     with store.read() as db:
         waiting = [
             each
@@ -91,7 +91,7 @@ def run_tester(
         with store.read() as db:
             served = {each.attempt.id: each for each in sites.projects if each.state(db) == "served"}
             npm = _npm_states(db, sites.projects)
-        rater = _tester_of(judge.judge.rater)
+        rater = _tester_of(judge.judge)
         bench = TesterSetup(
             judge.caller, judge.judge.settings, pool, rater.id, order.steps, order.retry_failed
         )
@@ -101,7 +101,7 @@ def run_tester(
             )
     report.details = {
         "system": sites.system,
-        "rater": rater.name,
+        "rater": f"{judge.judge.rater.name}-tester",
         **summarize(store, rater, sites),
         "problems": problems,
         "npm": npm | {"allowed": order.npm},
@@ -121,10 +121,11 @@ def _npm_states(db: Db, projects: Sequence[SiteProject]) -> dict[str, object]:
     return {**keys, "failed": failed}
 
 
-def _tester_of(version: Rater) -> Rater:
+def _tester_of(judge: judges.Judge) -> Rater:
     """It rates appearance with its judge's prompt, and so has that prompt's examples."""
+    version = judge.rater
     examples = {"examples": version.settings["examples"]} if "examples" in version.settings else {}
-    return Rater.of("model", f"{version.name}-tester", {"tester_of": version.id, **examples})
+    return Rater.of("model", f"{judge.stored_name}-tester", {"tester_of": version.id, **examples})
 
 
 @dataclass(frozen=True, slots=True)
