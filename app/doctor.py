@@ -7,13 +7,13 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from ..judge.imaging.shots import CaptureFailure, Shot
 from ..judge.pages import Site
+from ..render import isolation
 from ..render.client import CapturePool
 from ..render.wire import CaptureRequest
 
@@ -43,12 +43,13 @@ class Diagnosis:
 
 def examine() -> list[Diagnosis]:
     """Libraries and fonts are looked for on Linux only: other systems come with them."""
+    isolation.checked.set()  # a diagnosis says more than the warning
     with CapturePool(workers=1) as pool:
         shot = pool.submit(CaptureRequest(_TRIAL_PAGE)).result()
         capture = _capture(shot)
         if sys.platform != "linux":
             return [capture, webgl(shot)]
-        is_isolated = _has_isolated_descendant() if capture.status == "ok" else None
+        is_isolated = isolation.has_isolated_descendant() if capture.status == "ok" else None
     qt = importlib.util.find_spec("PySide6")
     folders = qt.submodule_search_locations or () if qt else ()
     parts = [Path(folder, part) for folder in folders for part in _QT_PARTS]
@@ -104,21 +105,6 @@ def sandbox(kernel_settings: Path, *, is_root: bool, is_isolated: bool | None) -
     if is_isolated is None:
         return Diagnosis("sandbox", "warning", "Not checked, since no page could be captured.")
     return Diagnosis("sandbox", "warning", f"{weakened}, which are refused here, as in many containers.")
-
-
-def _has_isolated_descendant() -> bool:
-    """Whether a process that we started has a PID namespace of its own, as Chromium's sandbox makes."""
-    parents: dict[int, int] = {}
-    depths: dict[int, int] = {}
-    for file in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError):  # it has just ended
-            fields = dict(re.findall(r"^(PPid|NSpid):(.*)", file.read_text(errors="replace"), re.MULTILINE))
-            pid = int(file.parent.name)
-            parents[pid], depths[pid] = int(fields["PPid"]), len(fields.get("NSpid", "").split())
-    family = [os.getpid()]
-    for member in family:
-        family += [pid for pid, parent in parents.items() if parent == member]
-    return len({depths.get(pid) for pid in family}) > 1
 
 
 def webgl(result: Shot | CaptureFailure) -> Diagnosis:

@@ -136,9 +136,11 @@ SCENES: tuple[Callable[["Driver"], None], ...] = (tour, grading, leading, models
 def main(wanted: list[str]) -> None:
     """Each scene gets a fresh copy of the demo."""
     from proofdesk.app.demo import demo_project
+    from proofdesk.render import isolation
     from proofdesk.storage.store import Store
     from support.child_window import open_driver
 
+    isolation.checked.set()  # the pictures show no warning about this computer
     demo = demo_project()
     untouched = shutil.copy(demo, "untouched.proofdesk")
     for scene in SCENES:

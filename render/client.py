@@ -13,6 +13,7 @@ from typing import Self
 
 from ..judge.imaging.shots import CaptureFailure, Shot
 from .environment import own_command, worker_environment
+from .isolation import warn_unless_sandboxed
 from .webgl import PROBE_LIMIT_S
 from .wire import READY, CaptureRequest, PageScript, read_result, write_request
 
@@ -97,7 +98,7 @@ class _Worker:
             late = f"The page did not finish within {request.allowance_s:g} s."
             with _killed_after(process, request.allowance_s + _GRACE_S):
                 write_request(process.stdin, request)
-                return read_result(process.stdout)
+                result = read_result(process.stdout)
         except (EOFError, OSError, ValueError) as error:
             self._end()
             if self._retired:
@@ -105,6 +106,10 @@ class _Worker:
             if isinstance(error, TimeoutError):
                 return CaptureFailure(late)
             return CaptureFailure(f"The capture worker stopped unexpectedly. {self._last_words()}".strip())
+        with self._starting:  # which keeps the engine running meanwhile
+            if not self._retired:
+                warn_unless_sandboxed()
+        return result
 
     def retire(self) -> None:
         with self._starting:

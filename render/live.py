@@ -22,6 +22,7 @@ from ..judge.pages import Action, Site, Viewport, Way
 from .content import AttachedSite
 from .downloads import DownloadReceiver
 from .flow import Flow, pause
+from .isolation import warn_unless_sandboxed
 from .keyboard import KeyboardGuard
 from .overlay import TargetOverlay
 from .questions import PageQuestion
@@ -332,6 +333,7 @@ class LivePage(QWidget):
         if not self.is_loaded:
             self.is_loaded = True
             self.loaded.emit()
+            warn_unless_sandboxed()
 
     def _on_told(self, topic: str, value: Any) -> None:
         if topic == "alive":

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from PySide6.QtCore import QSettings
 
+from proofdesk.render import isolation
 from proofdesk.render.environment import prepare_engine
 from support import head_start
 
@@ -16,6 +17,7 @@ if os.name == "posix" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
     # Under nohup. The programs under test would inherit that, but do not inherit a handler.
     signal.signal(signal.SIGHUP, lambda *_: None)
 prepare_engine()
+isolation.checked.set()  # or whichever test came first would get the warning
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)

@@ -1,11 +1,16 @@
 import json
+import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
+import proofdesk
 from proofdesk.app import doctor
+from proofdesk.render import isolation
+from support.desk_study import make_study
 from support.runs import write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these checks are Linux's")
@@ -45,6 +50,25 @@ def test_the_setting_that_stops_the_sandbox_is_named(tmp_path, is_isolated):
     found = doctor.sandbox(tmp_path, is_root=False, is_isolated=is_isolated)
     assert "sysctl kernel.apparmor_restrict_unprivileged_userns=0" in found.detail
     assert doctor.sandbox(tmp_path, is_root=False, is_isolated=True).status == "ok"
+
+
+@pytest.fixture
+def unsandboxed(monkeypatch):
+    """As it is for root. For anyone else, as if the kernel had refused."""
+    monkeypatch.setattr(isolation, "checked", threading.Event())
+    if os.geteuid():
+        monkeypatch.setattr(isolation, "has_isolated_descendant", lambda: False)
+
+
+def test_the_first_capture_without_the_sandbox_warns(unsandboxed, tmp_path, caplog):
+    proofdesk.capture([write(tmp_path / f"{name}.html", name) for name in "ab"], out=tmp_path, workers=1)
+    assert caplog.text.count("Chromium's sandbox") == 1
+
+
+def test_the_window_warns_at_its_first_page(unsandboxed, tmp_path, open_window):
+    make_study(path := tmp_path / "study.proofdesk", turns=0, page="<p>Hello")
+    desk = open_window(path, review=True)
+    desk.until(lambda: "Chromium's sandbox" in desk.window.status.banner.text())
 
 
 def test_a_capture_is_no_proof_of_the_sandbox(tmp_path):

@@ -10,8 +10,8 @@ from ...storage.backup_folder import Backup, folder_of
 from ...storage.backups.saving import back_up
 from ...storage.locations import is_url
 from ..desk import Desk
+from .logged_warnings import LoggedWarnings
 from .presence import Presence
-from .storage_warnings import StorageWarnings
 
 _FIRST_MS = 20_000
 _EVERY_MS = 5 * 60_000
@@ -24,7 +24,7 @@ class BackupKeeper(QObject):
         self._desk = desk
         self._stopped = threading.Event()
         self._has_complained = False
-        self._warnings = StorageWarnings(lambda text: desk.warned.emit(text, None))
+        self._warnings = LoggedWarnings(lambda text: desk.warned.emit(text, None))
         self._presence = Presence(desk.store.location, desk.rater.id)
         desk.bridge.wait_for(self._presence.enter, self._mention if greets else lambda _: None)
         self.timer = QTimer(self, singleShot=True)

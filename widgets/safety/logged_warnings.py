@@ -1,12 +1,12 @@
-"""What storage warns of in passing, such as a log that it has set aside. A command prints it instead."""
+"""Warnings in passing, such as of a log that was set aside or a missing sandbox. A command prints them."""
 
 import logging
 from collections.abc import Callable
 
-_LOGGER = logging.getLogger("proofdesk.storage")
+_LOGGER = logging.getLogger("proofdesk")
 
 
-class StorageWarnings(logging.Handler):
+class LoggedWarnings(logging.Handler):
     """Until it is closed, calls `show` with each warning, on the thread that met it."""
 
     def __init__(self, show: Callable[[str], None]) -> None:
