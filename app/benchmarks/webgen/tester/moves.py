@@ -44,7 +44,7 @@ STEP_SCHEMA = record(
         "verdict": or_null(one_of(_VERDICTS)),
     }
 )
-DECISION_SCHEMA = record({"reason": TEXT, "verdict": one_of(_VERDICTS)})
+DECISION_SCHEMA = record({"reason": TEXT, "finished": {"type": "boolean"}, "verdict": one_of(_VERDICTS)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +57,8 @@ class Move:
     onto: Mark | None = None
     replies: tuple[str | None, ...] = ()
     verdict: str | None = None
+    is_finished: bool = False
+    """Whether the model, told that no steps are left, said that it had carried the test through."""
 
 
 def read_move(text: str, view: WindowView) -> Move:
@@ -90,7 +92,7 @@ def read_decision(text: str) -> Move:
     reply = _fields(text)
     if reply["verdict"] is None or reply["action"] not in (None, "answer"):
         raise ProofdeskError(f"an answer needs a verdict: {', '.join(_VERDICTS)}")
-    return Move(reply["reason"] or "", verdict=reply["verdict"])
+    return Move(reply["reason"] or "", verdict=reply["verdict"], is_finished=bool(reply["finished"]))
 
 
 def action_named(text: str) -> str | None:
@@ -113,7 +115,7 @@ def _fields(text: str) -> dict[str, Any]:
         given = None
     if not isinstance(given, dict):
         raise ProofdeskError("the reply is not one JSON object")
-    known = STEP_SCHEMA["properties"]
+    known = DECISION_SCHEMA["properties"] | STEP_SCHEMA["properties"]
     schema = record({name: known[name] for name in given if name in known})
     return {**dict.fromkeys(known), **strict_json.parse(text, schema)}
 

@@ -17,6 +17,10 @@ from .view import WindowView
 
 MAX_PICTURES = 3
 _MAX_REASON_CHARACTERS = 500
+_LAST_CALL = (
+    "No steps are left. `finished` is true only if you did all that the test asks, or saw that the site does "
+    f"not let you. Decide from what you have seen. What you never tried is {COULD_NOT_TEST}."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +62,7 @@ def request(situation: Situation, settings: JudgeSettings) -> Chat:
         could_not_run(sight.denied)
         and f"If the test depends on any of those, the verdict is {COULD_NOT_TEST}.",
         situation.complaint and f"Your last reply could not be used: {situation.complaint}",
-        f"Steps left: {situation.steps_left}."
-        if situation.steps_left > 0
-        else f"No steps are left. Decide from what you have seen. What you never tried is {COULD_NOT_TEST}.",
+        f"Steps left: {situation.steps_left}." if situation.steps_left > 0 else _LAST_CALL,
         f"Reply with one JSON object and nothing else:\n{sketch(schema)}",
     )
     parts.append("\n\n".join(filter(None, closing)))

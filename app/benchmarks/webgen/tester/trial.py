@@ -126,12 +126,13 @@ class TestCaseRun:
 
     def _end(self, move: Move, sight: WindowView, step: int) -> TestOutcome:
         self._add_turn(CLOSING_WORDS, "", Action("answer"), sight.screenshot, step)
+        forced = step > self._bench.steps
         return replace(
             self._ending,
             verdict=move.verdict,
             note=f"{move.reason}\nVerdict: {move.verdict}".strip(),
-            forced=step > self._bench.steps,
-            hindrance=self._hindrances.first(),
+            forced=forced,
+            hindrance="Its steps ran out." if forced and not move.is_finished else self._hindrances.first(),
         )
 
     def _answering(self, move: Move) -> Move:

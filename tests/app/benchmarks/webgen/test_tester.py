@@ -55,7 +55,11 @@ def test_one_command_works_a_real_board_to_each_verdict(project, tmp_path, share
             on("Priority", "type", text="Priority: High"),
             lambda asked: answer("PARTIAL" if "shows Priority: High" in asked.text else "NO"),
         ],
-        "Export": [on("Compact", "click"), {"action": "scroll", "text": "down"}, {"verdict": "NO"}],
+        "Export": [
+            on("Compact", "click"),
+            {"action": "scroll", "text": "down"},
+            {"finished": True, "verdict": "NO"},
+        ],
     }
     follow(project.server, scripts)
     command = ["test-sites", str(tmp_path / "study.proofdesk"), str(sites), "--tasks", str(tasks)]
@@ -84,6 +88,17 @@ def test_one_command_works_a_real_board_to_each_verdict(project, tmp_path, share
     calls = len(project.server.asked)
     assert "37.5" in CliRunner().invoke(root, command).stdout
     assert len(project.server.asked) == calls
+
+
+def test_running_out_of_steps_is_no_verdict_on_the_site(project, tmp_path, shared_data):
+    endings = {"Silent": {"verdict": "NO"}, "Halfway": {"finished": False, "verdict": "PARTIAL"}}
+    sites, tasks = write_order(tmp_path, shared_data, [(name, "") for name in endings])
+    follow(project.server, {name: ["nonsense", ending] for name, ending in endings.items()})
+
+    accuracy = project.test_sites(sites, tasks=tasks, judge="local", steps=1)["accuracy"]
+
+    assert (accuracy["NO"], accuracy["PARTIAL"], accuracy["left_out"]) == (0, 0, 2)
+    assert all(each.note.startswith("Its steps ran out.") for each in answers(project._store)[:2])
 
 
 def test_nonsense_and_faults_are_failures_that_can_be_taken_up_again(project, tmp_path, shared_data):
