@@ -29,6 +29,7 @@ from .camera import SETTLE_MS, Camera
 from .content import AttachedSite
 from .flow import Flow
 from .tab import PageError, Tab
+from .tab_order import read_keyboard_reach
 from .wire import CaptureRequest, PageScript
 
 _PAGES_PER_TAB = 100
@@ -55,6 +56,7 @@ class Studio(QObject):
         if not self._fonts:
             return CaptureFailure("This computer has no fonts. Install some, such as fonts-liberation.")
         host, acts = _host_of(request.site), bool(request.actions or request.scenario)
+        acts |= bool(request.page_script and request.page_script.presses_tab)
         if request.page_script and request.page_script.any_host:
             host = f"n{len(self._hosts)}{host}"
         # A tab remembers storage by host, and a history, mouse and focus that actions would meet.
@@ -149,6 +151,8 @@ class Studio(QObject):
             from .legibility import read_contrast  # pydantic would slow every worker's start
 
             return await read_contrast(self._tab, self._camera)
+        if page_script.presses_tab:
+            return await read_keyboard_reach(self._tab)
         return await self._tab.call(page_script.function, *page_script.arguments)
 
     async def _play(self, request: CaptureRequest) -> list[dict[str, Any]]:

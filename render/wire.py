@@ -42,6 +42,8 @@ class PageScript:
     """Call it once the picture is taken instead, when `probe.placeInPicture` knows where things are."""
     reads_contrast: bool = False
     """The scripts include probes/legibility.js, and the answer is that of `legibility.read_contrast`."""
+    presses_tab: bool = False
+    """The scripts include probes/access.js, and the answer is that of `tab_order.read_keyboard_reach`."""
 
 
 @dataclass(frozen=True, slots=True)

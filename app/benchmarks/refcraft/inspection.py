@@ -72,8 +72,9 @@ class InspectedPage:
                 function,
                 arguments,
                 any_host=True,
-                after_picture=function == "measure",
+                after_picture=function in ("measure", "keyboardReach"),
                 reads_contrast=function == "nextTexts",
+                presses_tab=function == "keyboardReach",
             )
             deadline_s = _DEADLINES_S.get(function, _USUAL_DEADLINE_S)
             self._loads[call] = self._pool.submit(

@@ -44,24 +44,62 @@ function textAlternatives() {
 const formLabels = () =>
   tally(matching(`input:not(${UNLABELLED_TYPES}), select, textarea`).filter(isExposed), hasName);
 
-/** WCAG 2.2, 2.1.1. */
-function keyboardReach() {
-  const takesTab = (element) =>
-    Boolean(element) &&
-    (element.tabIndex >= 0 || element.isContentEditable) &&
-    !element.matches("a:not([href], [tabindex])") &&
-    element.checkVisibility({ visibilityProperty: true });
-  const isControl = (element) => element.matches(CONTROLS) || looksClickable(element);
-  const controls = everything().filter((each) => isControl(each) && isShown(each) && !each.closest(":disabled, [aria-disabled=true]"));
-  return tally(controls, (element) => {
-    // In a composite widget, Tab reaches one member and the arrow keys those that can take the focus.
-    const composite = element.closest(COMPOSITES);
-    const widget = element.matches("[tabindex]") || takesTab(composite) ? composite : null;
-    const inside = (widget ?? element).querySelectorAll("*");
-    const around = [...ancestry(element)].filter((each) => each.matches(CONTROLS));
-    return [element, element.control, widget, ...inside, ...around].some(takesTab);
-  });
+// WCAG 2.2, 2.1.1. Between these calls, render/tab_order.py presses Tab.
+const MAX_TABS = 1000;
+const MAX_TABS_IN_VAIN = 20; // a date field or a video has several stops
+const walk = { controls: [], awaited: new Map(), seen: new Set(), tabs: 0, inVain: 0 };
+
+/** The same for an element that a script has rebuilt in its place. */
+const pathOf = (element) => [...ancestry(element)].map((each) => [...each.parentNode.children].indexOf(each)).join();
+
+function focused() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
 }
+
+/** The elements through which the keyboard would work a control, if Tab gets to one of them. */
+function waysTo(element) {
+  const takesTab = (each) =>
+    Boolean(each) &&
+    (each.tabIndex >= 0 || each.isContentEditable) &&
+    !each.matches("a:not([href], [tabindex])") &&
+    each.checkVisibility({ visibilityProperty: true });
+  // In a composite widget, Tab reaches one member and the arrow keys those that can take the focus.
+  const composite = element.closest(COMPOSITES);
+  const widget = element.matches("[tabindex]") || takesTab(composite) ? composite : null;
+  const inside = (widget ?? element).querySelectorAll("*");
+  const around = [...ancestry(element)].filter((each) => each.matches(CONTROLS) || each.isContentEditable);
+  return [element, element.control, widget, ...inside, ...around].filter(takesTab);
+}
+
+probe.listControls = async () => {
+  await scrollThrough();
+  stayOnPage();
+  const isControl = (element) => element.matches(CONTROLS) || looksClickable(element);
+  const controls = everything().filter((each) => isControl(each) && isShown(each) && !each.closest(":disabled, [inert], [aria-disabled=true]"));
+  walk.controls = controls.map((each) => ({ place: placeOf(each), ways: waysTo(each) }));
+  const stops = walk.controls.flatMap(({ ways }) => ways).filter((each) => !each.matches("[type=radio]")); // Tab visits one of a group
+  walk.awaited = new Map(stops.map((each) => [each, pathOf(each)]));
+  for (const frame of matching("iframe")) frame.tabIndex = -1;
+};
+
+probe.wantsTab = () => {
+  const element = focused();
+  const path = element && pathOf(element);
+  for (const [stop, was] of walk.awaited) if (stop === element || (!stop.isConnected && was === path)) walk.awaited.delete(stop);
+  walk.inVain = walk.seen.has(path) ? walk.inVain + 1 : 0;
+  walk.seen.add(path);
+  // Of a very long page, and of one behind a dialog that rightly holds the focus, the markup alone tells the rest.
+  const isStuck = walk.inVain >= MAX_TABS_IN_VAIN;
+  if (walk.tabs++ === MAX_TABS || (isStuck && matching("dialog:modal, [aria-modal=true]").some(isShown))) walk.awaited.clear();
+  return walk.awaited.size > 0 && !isStuck;
+};
+
+probe.keyboardReach = () => {
+  const missed = walk.controls.filter(({ ways }) => ways.every((each) => walk.awaited.has(each)));
+  return { total: walk.controls.length, count: missed.length, places: missed.slice(0, MAX_PLACES).map(({ place }) => place) };
+};
 
 /** Each selector with its declarations. A nested one is written out in full. */
 function* styleRules(rules, outer = []) {

@@ -128,7 +128,6 @@ probe.measure = async () => {
     hover_only: hoverOnly(),
     text_alternatives: textAlternatives(),
     form_labels: formLabels(),
-    keyboard_reach: keyboardReach(),
     overflow: restingOverflow(), // last, because it changes the page
   };
 };

@@ -1,6 +1,6 @@
 """Probes of what a page does, and of whether everyone can use it."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -158,4 +158,7 @@ class FormLabels(_CountingProbe):
 class KeyboardReach(_CountingProbe):
     """Tab reaches every control, and everything with a pointer cursor."""
 
-    reading, things, fault = "keyboard_reach", "controls", "cannot be reached with Tab"
+    reading, things, fault = "keyboardReach", "controls", "cannot be reached with Tab"
+
+    def measured(self, page: ProbedPage, what: str) -> Any:
+        return page.read([(self.viewport, what)])[0]

@@ -204,6 +204,20 @@ TRAPS = {
         "a toolbar": ("<div role=toolbar><button>Bold</button><button tabindex=-1>Italic</div>", "pass"),
         "a toolbar's swatch": ("<div role=toolbar><button>Bold</button><b onclick=''>Red</b></div>", "fail"),
         "switched off": ("<a role=switch aria-disabled=true tabindex=-1>Sync</a>", "pass"),
+        "a script that keeps the focus": ("<input onkeydown='return false'><button>Go</button>", "fail"),
+        "a list that is rebuilt on leaving": (
+            "<p id=p><input onblur='p.innerHTML += ``'><button>Go</button></p>",
+            "fail",
+        ),
+        "stops of all kinds": (
+            "<a href=#a>A</a><input type=radio name=r><input type=radio name=r><input type=date autofocus>"
+            "<iframe srcdoc='<input><input>'></iframe><button>Go</button>",
+            "pass",
+        ),
+        "a modal dialog": (
+            "<button>Go</button><dialog id=d><button>OK</dialog><script>d.showModal()</script>",
+            "pass",
+        ),
         "no toolbar": ("<div><button>Bold</button><button tabindex=-1>Italic</div>", "fail"),
     },
     "self_contained": {

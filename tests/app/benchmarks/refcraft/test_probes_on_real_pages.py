@@ -31,7 +31,7 @@ company-acronym-list        +++FF FFF++ FF++F +.++
 csv-to-charts               F.... .F..+ ..... .+.+
 customer-journey-flow-5.2   +++F+ F+F++ FFF+F +..+
 customer-journey-flow       +++F. F++++ +F+.F +..+
-employee-skills-matrix      +++F. FFF++ +FF+F +.++
+employee-skills-matrix      +++F. FFF++ +FF+F +.+F
 healthy-meal-tracker        +++F+ +FF++ +FFFF +.F+
 nonprofit-impact-report     ++F+. +F+++ FFFF+ F+++
 ocean-wave-simulation       +++.. F+F+. +F+F+ F.++
@@ -48,8 +48,6 @@ VERDICTS = {
     name: dict(zip(PROBES, map(STATUSES.get, "".join(marks)), strict=True))
     for name, *marks in map(str.split, TABLE.strip().splitlines())
 }
-LOSES_FOCUS = {"employee-skills-matrix"}
-"""It rebuilds its table when Tab leaves a name. `keyboard_reach` presses no keys, and misses that."""
 
 
 @pytest.fixture(scope="module")
@@ -89,15 +87,17 @@ def test_every_verdict_is_as_checked_and_outside_checks_agree(pool, real, browse
     page = InspectedPage(pool, real[name], {"A": NAVY})
     assert {each: run_probe(page, {"probe": each, **PARAMETERS}).status for each in PROBES} == VERDICTS[name]
 
-    measured, contrasts = page.read([(VIEWPORTS[0], "measure"), (VIEWPORTS[0], "nextTexts")])
+    measured, contrasts, reach = page.read(
+        (VIEWPORTS[0], each) for each in ("measure", "nextTexts", "keyboardReach")
+    )
     axe = axe_source(request.config.cache.mkdir("axe-core"))
     with Visit(browser, real[name], VIEWPORTS[0], frozen=False) as visit:
         for probe in ("form_labels", "text_alternatives"):
             assert_same_faults(measured[probe]["places"], axe_nodes(visit, axe, probe))
         assert_same_contrast(contrasts["texts"], axe_nodes(visit, axe, "contrast_ratio"))
-        stops, reach = tab_stops(visit), measured["keyboard_reach"]
+        stops = tab_stops(visit)
     assert not [each for each in reach["places"] if is_among(each["rect"], stops)]
-    assert (len(stops) >= reach["total"] - reach["count"]) != (name in LOSES_FOCUS)
+    assert len(stops) >= reach["total"] - reach["count"]
 
 
 def assert_same_faults(ours, nodes):
