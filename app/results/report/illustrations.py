@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from PIL import Image
 
@@ -14,6 +15,7 @@ from ....judge.evidence import Evidence
 from ....judge.geometry import Box, Rect, corners
 from ....judge.imaging.decoding import shown
 from ....judge.imaging.shots import CaptureFailure
+from ....judge.passwords import MASK
 from ....judge.wording import counted
 from ....render.client import CapturePool, CaptureRequest
 from ....storage.queries.evidence import asset_bytes
@@ -59,6 +61,10 @@ class Illustrator:
             *(() if is_rewritten else filter(None, reversed(pictures))),
         ]
         picture_id = likeliest[0] if likeliest else None
+        if picture_id and picture_id in _since_a_password(evidence):
+            return Illustration(
+                "Its screenshot is left out, because it could show a password that was typed."
+            )
         try:
             if picture_id:
                 with self._store.read() as db:
@@ -94,6 +100,12 @@ def _picture_of(box: Box, evidence: Evidence) -> str | None:
     """None for the whole page. A box that names no picture is on its turn, or the first."""
     turn = box.extra.get("turn", 0)
     return box.image or (evidence.turns[int(turn)].picture_id if turn in range(len(evidence.turns)) else None)
+
+
+def _since_a_password(evidence: Evidence) -> list[str | None]:
+    """The pictures of the first turn that has a masked password, and of those after it."""
+    turns = dropwhile(lambda turn: MASK not in f"{turn.words} {turn.action}", evidence.turns)
+    return [turn.picture_id for turn in turns]
 
 
 def _caption(evidence: Evidence, picture_id: str, wrong_turns: Sequence[int]) -> str:

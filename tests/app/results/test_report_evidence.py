@@ -102,6 +102,18 @@ def test_users_text_stays_text_and_a_password_stays_masked(page, study):
     assert SECRET not in (study / "report.html").read_text("utf-8")
 
 
+def test_a_screenshot_from_after_a_password_is_left_out(tmp_path):
+    write(tmp_path / "shown.png", png())
+    typing = {"action": {"kind": "type", "selector": "#password", "text": SECRET}}
+    run = {"task": "login", "system": "a", "turns": [typing, {"screenshot": "shown.png"}]}
+    with open_project(tmp_path / "study.proofdesk", create=True) as project:
+        project.import_(write(tmp_path / "runs.jsonl", [run]))
+        import_answers(project, tmp_path / "ann.jsonl", {"ann": {("login", "a"): "NO"}}, "outcome")
+        project.report(tmp_path / "report.html")
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert "could show a password" in html and "image/webp" not in html
+
+
 def test_a_failure_is_shown_at_its_wrong_turn_and_a_pass_is_not_shown(page):
     said = card(page, "login").inner_text()
     assert "Turn 1 of 3" in said
