@@ -26,6 +26,8 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _PNG_BIT_DEPTH_AT = 24
+_PNG_METADATA_CHUNKS = (b"tEXt", b"zTXt", b"iTXt", b"eXIf", b"caBX")
+_METADATA_KEYS = ("exif", "xmp", "comment", "photoshop")
 
 
 class PictureError(ProofdeskError):
@@ -84,6 +86,13 @@ def portable(data: bytes) -> bytes:
     if read_header(data).is_plain and not _is_see_through(data):
         return data
     return as_png(shown(data))
+
+
+def has_metadata(data: bytes) -> bool:
+    """Whether it may say who or what made it. A PNG's chunks can follow its pixels, where Pillow stops."""
+    if data.startswith(b"\x89PNG"):
+        return any(name in data for name in _PNG_METADATA_CHUNKS)
+    return any(key in _open(data)[0].info for key in _METADATA_KEYS)
 
 
 def as_png(image: Image.Image) -> bytes:

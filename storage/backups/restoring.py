@@ -106,7 +106,7 @@ def _add_assets(db: Db, source: Path, wanted: list[str], progress: Progress) -> 
             found = []
             with suppress(DamagedError, DBAPIError), file.transaction(write=False) as kept:
                 found = raw.matching(kept, asset, "id", [asset_id])
-            if found and isinstance(found[0].data, bytes) and Asset.of(found[0].data).id == asset_id:
+            if found and isinstance(found[0].data, bytes) and Asset(asset_id, found[0].data).is_sound:
                 raw.put(db, asset, found)
             else:
                 lacking.append(asset_id)

@@ -136,7 +136,7 @@ def _copy_assets(store: Store, folder: Path, ids: list[str], progress: Progress)
             progress(start, len(missing))
             with store.read() as db:
                 found = raw.matching(db, asset, "id", missing[start : start + raw.ASSETS_AT_ONCE])
-            if sound := [(asset_id, data) for asset_id, data in found if Asset.of(data).id == asset_id]:
+            if sound := [(asset_id, data) for asset_id, data in found if Asset(asset_id, data).is_sound]:
                 with kept.transaction(write=True) as db:
                     db.exec_driver_sql("INSERT INTO asset VALUES (?, ?) ON CONFLICT DO NOTHING", sound)
 

@@ -1,6 +1,5 @@
 """Checking that stored rows are ones that Proofdesk could have written."""
 
-import hashlib
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +8,7 @@ from typing import Any, get_args
 
 from sqlalchemy import BigInteger, Column, Table, func, select
 
+from ...judge.assets import Asset
 from ...judge.errors import ProofdeskError
 from ...judge.ids import content_id
 from ...judge.judgments import RaterKind, Selection, Status
@@ -87,7 +87,7 @@ class _RowChecks:
         self._check_answer = lru_cache(maxsize=4096)(self._check_new_answer)
 
     def asset(self, row: dict[str, Any]) -> None:
-        _require(hashlib.sha256(row["data"]).hexdigest() == row["id"], "its bytes do not match their hash")
+        _require(Asset(row["id"], row["data"]).is_sound, "its bytes do not match their hash")
 
     def protocol(self, row: dict[str, Any]) -> None:
         _require(Protocol.parse(row["source"]).id == row["id"], "its text does not match its id")
