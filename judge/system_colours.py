@@ -1,14 +1,26 @@
 """The colour that a system keeps in every chart, table and grid of a project."""
 
 from collections.abc import Iterable
+from colorsys import hls_to_rgb
 
-_ON_LIGHT = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#d55e00", "#332288", "#222222")
-_ON_DARK = ("#1f7fc4", "#e69f00", "#cc79a7", "#009e73", "#7ccbf5", "#d55e00", "#f0e442", "#f2f2f2")
-"""After Okabe and Ito (2008). Their yellow is lost on white, so indigo takes its place there."""
+_ON_LIGHT = (
+    *("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#d55e00", "#332288", "#222222"),
+    *("#95041c", "#a806f9", "#a6c587", "#d6a9a9", "#9c1686", "#5a8a42", "#0606f9", "#b26afb"),
+)
+_ON_DARK = (
+    *("#1f7fc4", "#e69f00", "#cc79a7", "#009e73", "#7ccbf5", "#d55e00", "#f0e442", "#f2f2f2"),
+    *("#df2040", "#a806f9", "#a6d775", "#fdb4b4", "#c705a7", "#4f783a", "#9c9cfc", "#b26afb"),
+)
+"""The first eight are after Okabe and Ito (2008), whose yellow is lost on white and gives way to indigo.
+
+The others lie as far from them, and from each other, as could be found for each kind of colour blindness.
+"""
+_GOLDEN_TURN = 0.381966
+"""Of the colour wheel. Steps of this size never come back to a hue."""
 
 
 class SystemColours:
-    """Give it all of the project's systems, not only those in view. After eight, the colours repeat.
+    """Give it all of the project's systems, not only those in view.
 
     A colour is for a mark beside the name, never for text.
     """
@@ -19,4 +31,9 @@ class SystemColours:
     def of(self, system: str, *, dark: bool = False) -> str | None:
         """As `#rrggbb`. None for a name that is no system's."""
         palette, place = _ON_DARK if dark else _ON_LIGHT, self._places.get(system)
-        return None if place is None else palette[place % len(palette)]
+        if place is None:
+            return None
+        if place < len(palette):
+            return palette[place]
+        parts = hls_to_rgb(place * _GOLDEN_TURN % 1, (0.42, 0.62)[place % 2], 0.55)
+        return "#" + bytes(round(255 * part) for part in parts).hex()

@@ -18,11 +18,16 @@ EYES = {
 
 @pytest.mark.parametrize("dark", [False, True])
 @pytest.mark.parametrize("eye", EYES)
-def test_eight_systems_look_different_to_every_eye(eye, dark):
-    systems = SystemColours("abcdefgh")
-    linear = (np.array([ImageColor.getrgb(systems.of(name, dark=dark)) for name in "abcdefgh"]) / 255) ** 2.2
+def test_sixteen_systems_look_different_to_every_eye(eye, dark):
+    systems = SystemColours(names := "abcdefghijklmnop")
+    linear = (np.array([ImageColor.getrgb(systems.of(name, dark=dark)) for name in names]) / 255) ** 2.2
     seen = rgb2lab((linear @ np.transpose(EYES[eye])).clip(0, 1) ** (1 / 2.2))
     assert min(deltaE_cie76(*pair) for pair in combinations(seen, 2)) > 12
+
+
+def test_a_hundred_systems_have_a_hundred_colours():
+    systems = SystemColours(names := [str(number) for number in range(100)])
+    assert len({ImageColor.getrgb(systems.of(name)) for name in names}) == 100
 
 
 def test_a_colour_depends_on_the_names_alone():
