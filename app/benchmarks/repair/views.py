@@ -52,7 +52,7 @@ def _of_mode(result: ModeResult) -> Iterator[Section]:
             yield _help(title, "captions", result, rater, rater.captions, _without_captions)
         if rater.hints:
             yield _help(title, "hints", result, rater, rater.hints, lambda variant: variant.system_name)
-        yield Section(f"{title}: in detail", _detail_sentence(rater), list(_breakdowns(rater)))
+        yield Section(f"{title}: in detail", _detail_sentence(rater), list(_breakdowns(result, rater)))
     yield _against_people(result)
 
 
@@ -77,9 +77,15 @@ def _scores(title: str, result: ModeResult, rater: RaterResult) -> Section:
         sentence += (
             f" Look at the turns that seem to paste a picture over the page ({pasted}) before trusting it."
         )
+    targets = {
+        (row, column): bar.target
+        for row, (bar, system) in enumerate(zip(bars, ranked, strict=True))
+        for column in range(1, len(system.means) + 1)
+        if bar.target
+    }
     blocks: list[Block] = [
         Charts([_chart(_HEADINGS[measure], bars)]),
-        Table("Means over turns", headings, rows),
+        Table("Means over turns", headings, rows, targets=targets),
         Note(f"{_GAIN} {_NOT_THE_PAPER}" if measure == "gain" else _NOT_THE_PAPER),
     ]
     return Section(title, sentence, blocks, "warning" if pasted else "plain")
@@ -126,17 +132,24 @@ def _without_captions(variant: Variant) -> str:
     return replace(variant, captions=False).system_name
 
 
-def _breakdowns(rater: RaterResult) -> Iterator[Table]:
+def _breakdowns(result: ModeResult, rater: RaterResult) -> Iterator[Table]:
     systems = list(rater.systems.values())
     for part in systems[0].breakdowns:
         found = [system.breakdowns[part] for system in systems]
+        names = list(dict.fromkeys(name for each in found for name in each))
         rows: list[list[str | ShownFigure]] = [
             [name, *(ShownFigure(each[name].figure, _NUMBER) if name in each else "" for each in found)]
-            for name in dict.fromkeys(name for each in found for name in each)
+            for name in names
         ]
         if rows:
             headings = [part.capitalize(), *(system.variant.system_name for system in systems)]
-            yield Table(f"{_HEADINGS[rater.scoring.measure]} by {part}", headings, rows)
+            targets = {
+                (names.index(name), column): target
+                for column, each in enumerate(found, 1)
+                for name, mean in each.items()
+                if (target := _turns_of(f"{headings[column]}: {part} {name}", mean, result))
+            }
+            yield Table(f"{_HEADINGS[rater.scoring.measure]} by {part}", headings, rows, targets=targets)
 
 
 def _detail_sentence(rater: RaterResult) -> str:
@@ -189,14 +202,17 @@ def _chart(title: str, bars: Sequence[Bar]) -> Bars:
 
 
 def _bar(label: str, mean: Mean, result: ModeResult, *, muted: bool = False) -> Bar:
+    return Bar(label, mean.figure, _turns_of(label, mean, result), muted, system=label)
+
+
+def _turns_of(title: str, mean: Mean, result: ModeResult) -> LinkedItems | None:
     if (sheet := result.sheet) is None:
-        return Bar(label, mean.figure, muted=muted, system=label)
+        return None
     wanted = set(mean.item_ids)
-    target = LinkedItems(
-        label,
+    return LinkedItems(
+        title,
         sheet,
         lambda: np.flatnonzero([i in wanted for i in sheet.items.ids]),
         (PIXELS.name,),
         by_answers=False,
     )
-    return Bar(label, mean.figure, target, muted, system=label)

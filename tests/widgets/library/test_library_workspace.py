@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from proofdesk import open_project
 from proofdesk.app.benchmarks.repair.library import IntakeOptions
+from proofdesk.widgets.document.table import FigureTable
 from support.repairs import NEWS, SHOP, source_of
 
 
@@ -108,6 +109,11 @@ def test_a_curator_shapes_a_task_and_scores_an_agent_on_it(open_window, tmp_path
     driver.workspace.tabs.setCurrentIndex([page.name for page in driver.workspace.pages].index("repairs"))
     driver.settle()
     assert "The highest gain is that of mine (chained): 100.0" in driver.text()
+    for table in driver.workspace.findChildren(FigureTable):
+        driver.workspace.cases.hide()
+        table.clicked.emit(table.model().index(0, 1))
+        driver.settle()
+        assert driver.workspace.cases.isVisible() and "1 item" in driver.text().splitlines()
 
 
 def test_another_windows_curation_is_replaced_only_after_it_was_seen(open_window, tmp_path):
