@@ -24,9 +24,14 @@ def test_each_stop_shows_its_finding(open_window, demo):
     assert desk.workspace.grid.changes.kind == "worse" and desk.workspace.grid.model.rowCount() > 20
     visit("A wrong turn", "Put the Boston Fern and the Coin Plant")
     assert f"Turn {WRONG_TURN + 1} of" in desk.text() and "Snake Plant" in desk.text()
+    steps = desk.workspace.steps
+    desk.until(lambda: "I will open it to read the total" in steps.toPlainText())
+    assert steps.height() > 300
     visit("A lenient judge", f"{NEW} leads by more than chance")
     desk.press("Ctrl+2")
     assert f"cost of {OLD}" not in desk.text()
+    desk.go("study")
+    assert f"{OLD}\nimported" in desk.text()
 
 
 def test_once_hidden_it_stays_so_until_it_is_asked_for(open_window, demo):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...app.finding.looking import Opinions, opinions
 from ...app.review.queue import Queue
@@ -20,8 +20,9 @@ from ..desk import Desk
 from ..evidence.brief import BriefView
 from ..evidence.frames import Frame, opening_frame
 from ..evidence.pane import EvidencePane
+from ..evidence.step_list import StepList
 from ..key_button import KeyButton
-from ..review.panel import WIDTH
+from ..review.panel import WIDTH, height_wanted
 from ..review.progress import step_buttons
 from ..review.revealed import RevealedPanel, overlays
 from ..theme.tokens import GRID
@@ -29,6 +30,7 @@ from ..workspace import Workspace
 from .thread_card import ThreadCard
 
 _COVERED = "You have yet to grade this item. Once you see its system and answers, yours will not be blind."
+_LEAST_STEPS = 20 * GRID
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +77,14 @@ class LookWorkspace(Workspace):
             self._button("look.grade"),
             margin=(2 * GRID, 12),
         )
-        side = frame("side", column(scrolling(page), bottom, gap=0))
+        self._top, self.steps = scrolling(page), StepList(self.pane.turn_bar)
+        self._top.viewport().installEventFilter(self)
+        self.steps.setMinimumHeight(_LEAST_STEPS)
+        parts = column(self._top, frame("rule"), self.steps, bottom, gap=0)
+        for part, stretch in ((self._top, 100), (self.steps, 1)):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            parts.setStretchFactor(part, stretch)
+        side = frame("side", parts)
         side.setFixedWidth(WIDTH)
         self.setLayout(row(self.pane, side, gap=0))
         self._cover.hide()
@@ -103,6 +112,11 @@ class LookWorkspace(Workspace):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.pane.turn_bar.pause()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
+            self._share_height()
+        return False
 
     def refresh(self) -> None:
         if not self._item_ids:
@@ -140,6 +154,13 @@ class LookWorkspace(Workspace):
         self._cover.setVisible(loaded.opinions is None)
         if before is None or (before.sheet.item_id, before.opinions) != (evidence.item.id, loaded.opinions):
             self._show_opinions(loaded.opinions, len(evidence.turns))
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """The steps of a run get what the brief and the answers leave."""
+        is_run = self.pane.turn_bar.steps.is_run
+        self._top.setMaximumHeight(height_wanted(self._top) if is_run else self.maximumHeight())
+        self.steps.setVisible(is_run)
 
     def _show_opinions(self, said: Opinions | None, turn_count: int) -> None:
         self.setFocus()

@@ -13,7 +13,6 @@ from ....app.corrections.cases import corrected_ids
 from ....app.outline.tasks import StudyOutline, read_outline
 from ....app.review.queue import Queue
 from ....judge.protocol import Protocol
-from ....judge.system_colours import SystemColours
 from ....storage.queries import facts, protocols
 from ...actions import KeyAction
 from ...bridge import Latest
@@ -85,9 +84,9 @@ class TasksPage(TabPage):
         ]
 
     def refresh(self) -> None:
-        def read() -> tuple[StudyOutline, list[Protocol], SystemColours, set[str]]:
+        def read() -> tuple[StudyOutline, list[Protocol], set[str], set[str]]:
             with self._desk.store.read() as db:
-                systems = SystemColours(facts.system_names(db).values())
+                systems = set(facts.system_names(db).values())
                 return read_outline(db), list(protocols.in_force(db).values()), systems, corrected_ids(db)
 
         self._reading.read(read, lambda found: self._show(*found))
@@ -128,7 +127,7 @@ class TasksPage(TabPage):
         return made
 
     def _show(
-        self, outline: StudyOutline, in_force: Sequence[Protocol], systems: SystemColours, corrected: set[str]
+        self, outline: StudyOutline, in_force: Sequence[Protocol], systems: set[str], corrected: set[str]
     ) -> None:
         self._corrected = corrected
         self._own_names = [each.name for each in outline.own_tasks]

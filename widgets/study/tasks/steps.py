@@ -44,9 +44,7 @@ class StepsPanel(QFrame):
         page = column(*(column(*parts) for parts in steps), STRETCH, gap=3 * GRID, margin=2 * GRID)
         self.setLayout(column(scrolling(page), row(self._grade, margin=(2 * GRID, 12)), gap=0, margin=(1, 0)))
 
-    def show_outline(
-        self, outline: StudyOutline, protocols: Sequence[Protocol], systems: SystemColours
-    ) -> None:
+    def show_outline(self, outline: StudyOutline, protocols: Sequence[Protocol], systems: set[str]) -> None:
         asked = dict.fromkeys(each.heading for protocol in protocols for each in protocol.questions.values())
         self._questions.setText(some_of([*asked]) or "Yes, partly or no for each test, to begin with.")
         tests, items = (
@@ -56,9 +54,10 @@ class StepsPanel(QFrame):
         counts = counted(len(outline.tasks), "task"), counted(tests, "test"), counted(items, "item")
         self._written.setText(" · ".join(counts) if outline.tasks else "None yet.")
         clear(self._systems)
-        for name, tasks in outline.paged.items():
-            pages = label(f"{len(tasks):,} of {counted(len(outline.own_tasks), 'page')}", "muted")
+        colours, pages = SystemColours(systems), counted(len(outline.own_tasks), "page")
+        for name in sorted(systems, key=lambda name: (name not in outline.paged, name)):
+            has = f"{len(outline.paged[name]):,} of {pages}" if name in outline.paged else "imported"
             self._systems.addLayout(
-                row(SystemDot(systems, name), ElidedLabel(name, "strong"), STRETCH, pages)
+                row(SystemDot(colours, name), ElidedLabel(name, "strong"), STRETCH, label(has, "muted"))
             )
         self._grade.setEnabled(items > 0)
