@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from PySide6.QtCore import QSettings
 
 from proofdesk.render import isolation
 from proofdesk.render.environment import prepare_engine
@@ -27,6 +26,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_finish():
     gc.freeze()  # or every collection would walk through all that the tests import
+    gc.set_threshold(20_000)
 
 
 def pytest_unconfigure():
@@ -42,6 +42,8 @@ def pytest_runtest_protocol(item):
         else:
             patch.setattr("proofdesk.render.client._Worker", head_start.ReusedWorker)
             patch.setattr("alembic.command.upgrade", head_start.repeated_upgrade)
+            for module in ("connections", "postgres"):
+                patch.setattr(f"proofdesk.storage.{module}.create_engine", head_start.engine_sharing_queries)
         return (yield)
 
 
@@ -86,6 +88,8 @@ def built_demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def theme(qapp, tmp_path_factory):
+    from PySide6.QtCore import QSettings
+
     from proofdesk.widgets.theme.style import Theme
 
     return Theme(
@@ -96,6 +100,8 @@ def theme(qapp, tmp_path_factory):
 @pytest.fixture
 def open_window(qtbot, theme, tmp_path):
     """`open_window(project_path, rater="rater-1", review=True)` gives a `Driver` of the real window."""
+    from PySide6.QtCore import QSettings
+
     from proofdesk.app.benchmarks import BUILT_IN
     from proofdesk.app.launch import Launch
     from support.window import Driver

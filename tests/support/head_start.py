@@ -1,13 +1,14 @@
-"""Two costs that most tests would pay afresh: starting a capture worker, and working out the schema.
+"""Costs that most tests would pay afresh: starting a capture worker, the schema, and compiling queries.
 
-A test of either is marked `from_scratch`. Programs that a test starts always begin from scratch.
+A test of one of them is marked `from_scratch`. Programs that a test starts always begin from scratch.
 """
 
 import os
 import threading
+from functools import partial
 
 from alembic import command
-from sqlalchemy import event, inspect
+from sqlalchemy import create_engine, event, inspect
 
 from proofdesk.render import client
 
@@ -87,3 +88,16 @@ def repeated_upgrade(config, revision):
     event.remove(db, "before_cursor_execute", note)
     _schemas[key] = sent
     return None
+
+
+class _SharedQueries(dict):
+    """SQLAlchemy files a compiled query under its engine's own dialect. Here, under the dialect's name."""
+
+    def get(self, key):
+        return super().get((key[0].name, *key[1:]))
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__((key[0].name, *key[1:]), compiled)
+
+
+engine_sharing_queries = partial(create_engine, execution_options={"compiled_cache": _SharedQueries()})

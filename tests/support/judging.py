@@ -1,6 +1,7 @@
 """Small projects to run judges on."""
 
 import io
+from functools import cache
 
 from PIL import Image
 
@@ -11,6 +12,7 @@ from proofdesk.storage.queries import judgments, protocols
 from proofdesk.storage.rows import append, get_all
 
 
+@cache
 def painted(size, colour="white", kind="PNG"):
     data = io.BytesIO()
     Image.new("RGB", size, colour).save(data, kind)
