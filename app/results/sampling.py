@@ -84,8 +84,8 @@ def _queues(db: Db, places: IdPlaces) -> tuple[dict[str, Ints], bool]:
     """By rater id, the items that chance gave to each, in their order; and if more than a pilot was given."""
     queues, was_shared_out = {}, False
     for rater in judgments.raters(db):
-        queue = assignments.queue(db, rater.id) or []
-        drawn = places.among(each.item_id for each in queue if each.probability)
+        queue = assignments.queue(db, rater.id) or {}
+        drawn = places.among(item_id for item_id, placing in queue.items() if placing.probability)
         queues[rater.id] = drawn[drawn >= 0]
-        was_shared_out = was_shared_out or any(each.place.startswith(LATER) for each in queue)
+        was_shared_out = was_shared_out or any(each.part == LATER for each in queue.values())
     return queues, was_shared_out

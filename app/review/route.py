@@ -15,19 +15,35 @@ from .draft import needed
 from .queue import Queue
 from .sheet import asked
 
+_QUICKLY_READ = 5_000
+"""The whole route through a project of so many items takes no noticeable time."""
+_HEAD_START = 100
+"""Items to go on with while the rest of a route is read."""
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(slots=True)
 class Route:
     queue: Queue
     item_ids: list[str]
     held: set[str]
     """The same ids, to be looked up at once however long the queue is."""
     done: set[str]
-    assigned: Mapping[str, assignments.QueuedItem]
+    assigned: Mapping[str, assignments.Placing]
     is_shared: bool = False
     """True when it is the person's part of the shared queue, and grows as they claim more."""
     is_allotted: bool = False
     """True when assignments or the shared queue decide what it holds."""
+    is_whole: bool = True
+    """False while it has only the items to begin with."""
+
+    def complete(self, whole: "Route") -> None:
+        """`whole` was read a while ago, so what has been claimed, answered or undone here since prevails."""
+        if self.is_shared:
+            whole.extend(self.item_ids)
+        whole.done -= self.held
+        whole.done |= self.done & whole.held
+        self.item_ids, self.held, self.done = whole.item_ids, whole.held, whole.done
+        self.assigned, self.is_whole = whole.assigned, True
 
     def extend(self, item_ids: Iterable[str]) -> None:
         new = [each for each in item_ids if each not in self.held]
@@ -56,33 +72,55 @@ class Route:
         return (index for index in indexes if self.item_ids[index] not in self.done)
 
 
-def plan_route(db: Db, rater: Rater, queue: Queue) -> Route:
-    """Items that nothing is asked of, and test cases ruled faulty, are left out."""
+def plan_route(db: Db, rater: Rater, queue: Queue, *, only: str | None = None, ahead: int = 0) -> Route:
+    """The whole route; or `only` one item of it; or its start, with up to `ahead` items that are not done."""
     wanted = needs(db, queue.question)
-    done, chosen, assigned = items.done(db, rater.id, wanted), queue.item_ids, {}
+    done = items.done(db, rater.id, wanted, among=[only] if only else None)
+    chosen, assigned, most = queue.item_ids, {}, len(done) + ahead if ahead else None
     if is_shared := chosen is None and leases.overlap(db) is not None:
         chosen = (*sorted(done), *leases.held(db, rater.id))
-    elif chosen is None and (mine := assignments.queue(db, rater.id)) is not None:
-        assigned = {each.item_id: each for each in mine}
-        chosen = tuple(assigned)
+    elif chosen is None and (mine := assignments.queue(db, rater.id, only=only, most=most)) is not None:
+        chosen, assigned = tuple(mine), mine
     is_allotted = queue.item_ids is None and chosen is not None
-    item_ids = items.of_kinds(db, list(wanted), among=chosen)
-    if excluded := rulings.excluded_items(db):
-        item_ids = [each for each in item_ids if each not in excluded]
+    if only:
+        chosen = (only,) if chosen is None or only in chosen else ()
+    elif most:
+        chosen = tuple(items.search(db, list(wanted), most=most)) if chosen is None else chosen[:most]
+    item_ids = gradable(db, wanted, chosen)
     held = set(item_ids)
-    return Route(queue, item_ids, held, done & held, assigned, is_shared, is_allotted)
+    return Route(queue, item_ids, held, done & held, assigned, is_shared, is_allotted, not (only or ahead))
+
+
+def begin_route(db: Db, rater: Rater, queue: Queue, start: str | None, *, unless_done: bool) -> Route:
+    """In a large project, no more than it takes to show `start`, or else the first open item."""
+    if items.are_over(db, _QUICKLY_READ):
+        route = plan_route(db, rater, queue, only=start) if start else None
+        if route and route.held and not (unless_done and route.done):
+            return route
+        route = plan_route(db, rater, queue, ahead=_HEAD_START)
+        if route.is_shared or route.first_open() is not None:
+            return route
+    return plan_route(db, rater, queue)
+
+
+def gradable(db: Db, wanted: items.Needs, among: Sequence[str] | None = None) -> list[str]:
+    """In order, without the items that nothing is asked of, and those of test cases ruled faulty."""
+    found, excluded = items.of_kinds(db, list(wanted), among=among), rulings.excluded_items(db, among=among)
+    return [each for each in found if each not in excluded] if excluded else found
 
 
 def still_to_grade(db: Db, person: Rater, *, among: Sequence[str] | None = None) -> set[str]:
     """Of all items, or of those `among` a few. From a shared queue, any may yet come to the person."""
     wanted = needs(db)
-    found = set(items.of_kinds(db, list(wanted), among=among))
-    if leases.overlap(db) is None:
-        found.difference_update(rulings.excluded_items(db))
-        if assignments.exist(db):
-            given = assignments.current(db, rater_id=person.id, among=among).values()
-            found.intersection_update(each.item_id for each in given if each.active)
-    return found - items.done(db, person.id, wanted, among=among)
+    done = items.done(db, person.id, wanted, among=among)
+    if leases.overlap(db) is not None:
+        return set(items.of_kinds(db, list(wanted), among=among)) - done
+    if among is not None and assignments.exist(db):
+        given = assignments.current(db, rater_id=person.id, among=among).values()
+        among = [each.item_id for each in given if each.active]
+    elif (mine := assignments.queue(db, person.id)) is not None:
+        among = [each for each in mine if each not in done]
+    return set(gradable(db, wanted, among)) - done
 
 
 def needs(db: Db, only: str | None = None) -> items.Needs:

@@ -92,11 +92,7 @@ def _aliased(rows: Rows, aliases: Aliases) -> Rows:
 
 def _queue(db: Db, rater: Rater) -> set[str]:
     assigned = assignments.queue(db, rater.id)
-    ids = (
-        set(db.scalars(select(item.c.id).where(IN_USE)))
-        if assigned is None
-        else {each.item_id for each in assigned}
-    )
+    ids = set(db.scalars(select(item.c.id).where(IN_USE)) if assigned is None else assigned)
     if not (ids := ids - rulings.excluded_items(db).keys()):
         raise ProofdeskError(f"No item is assigned to {rater.name}. `proofdesk assign` shares items out.")
     return ids

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
+from functools import cache
 from itertools import chain, starmap
 from typing import NamedTuple
 
@@ -11,18 +12,20 @@ from ...judge.judgments import Selection
 from ...judge.teamwork import Assignment
 from ..rows import Db, batches
 from ..tables.answers import rater
+from ..tables.columns import unindexed
 from ..tables.teams import assignment
 from . import raters
 
 _LATER = assignment.alias()
-_WORTH_A_PASS = 100_000
+_ROWS_PER_LOOKUP = 10
+"""Reading so many rows in order takes about as long as finding one by an index."""
 
 
-class QueuedItem(NamedTuple):
-    """The part of an `Assignment` that a queue needs. These sort into the queue's order."""
+class Placing(NamedTuple):
+    """How an item came to be in a queue."""
 
-    place: str
-    item_id: str
+    part: str
+    """The start of its `Assignment.place`."""
     selection: Selection
     probability: float | None
 
@@ -64,23 +67,38 @@ def any_drawn(db: Db, item_ids: Iterable[str]) -> bool:
     return False
 
 
-def queue(db: Db, rater_id: str) -> list[QueuedItem] | None:
-    """A person's items in their own order, done or not. None when nothing is assigned to anyone."""
+def queue(
+    db: Db, rater_id: str, *, only: str | None = None, most: int | None = None
+) -> dict[str, Placing] | None:
+    """A person's items in their own order, done or not. None when nothing is assigned to anyone.
+
+    It may be cut down to `only` one item, or to the first `most`.
+    """
     if not exist(db):
         return None
-    c, ids = assignment.c, raters.ids_of(db, rater_id)
-    is_long = (db.scalar(select(func.count()).where(c.rater_id.in_(ids))) or 0) > _WORTH_A_PASS
-    # Appending nothing keeps the planner from the index, by which it reads the rows out of order.
-    theirs = (c.rater_id + "" if is_long else c.rater_id).in_(ids)
-    query = select(c.revision, c.id, c.active, *(c[name] for name in QueuedItem._fields)).where(theirs)
-    with db.execute(query) as result:  # the driver's own tuples are much quicker to sort
-        latest = {row[4]: row for row in sorted(result.cursor.fetchall())}
-    return list(map(QueuedItem._make, sorted(row[3:] for row in latest.values() if row[2])))
+    c, ids, placing = assignment.c, raters.ids_of(db, rater_id), cache(Placing)
+    theirs = (c.item_id == only) & is_current_of(ids) if only else _whole_queue(db, ids)
+    query = select(c.item_id, func.substr(c.place, 1, 1), c.selection, c.probability).where(theirs, c.active)
+    with db.execute(query.order_by(c.place, c.item_id).limit(most)) as result:
+        return {item_id: placing(part, why, chance) for item_id, part, why, chance in result.cursor}
+
+
+def _whole_queue(db: Db, rater_ids: Sequence[str]) -> ColumnElement[bool]:
+    """As `is_current_of`, in the way that is quickest for all of the person's rows."""
+    c = assignment.c
+    counts = select(func.count(), func.count(c.item_id.distinct())).where(c.rater_id.in_(rater_ids))
+    rows, item_count = db.execute(counts).one()
+    is_long = rows * _ROWS_PER_LOOKUP > db.execute(select(func.count()).select_from(assignment)).scalar_one()
+    theirs = (unindexed(c.rater_id) if is_long else c.rater_id).in_(rater_ids)
+    return theirs if rows == item_count else theirs & ~_is_replaced(rater_ids)
 
 
 def is_current_of(rater_ids: Sequence[str]) -> ColumnElement[bool]:
     """True of the current assignments of one person, who has these ids."""
+    return assignment.c.rater_id.in_(rater_ids) & ~_is_replaced(rater_ids)
+
+
+def _is_replaced(rater_ids: Sequence[str]) -> ColumnElement[bool]:
     c, later = assignment.c, _LATER.c
     is_later = tuple_(later.revision, later.id) > tuple_(c.revision, c.id)
-    is_replaced = exists().where(later.rater_id.in_(rater_ids), later.item_id == c.item_id, is_later)
-    return c.rater_id.in_(rater_ids) & ~is_replaced
+    return exists().where(later.rater_id.in_(rater_ids), later.item_id == c.item_id, is_later)

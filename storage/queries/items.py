@@ -13,7 +13,7 @@ from ..tables.answers import judgment
 from ..tables.evidence import attempt, check, fact, item, task, turn
 from ..tables.workspace import draft
 from . import facts, judgments, raters
-from .arrangement import arranged
+from .arrangement import arranged, places
 from .in_use import IN_USE
 
 Kind = tuple[str, Level]
@@ -34,6 +34,11 @@ class TurnSummary:
     """The last turn's screenshot."""
 
 
+def are_over(db: Db, count: int) -> bool:
+    """Whether the project has more items than that. The rest are not counted."""
+    return db.scalar(select(item.c.id).offset(count).limit(1)) is not None
+
+
 def of_kinds(db: Db, kinds: Sequence[Kind], *, among: Sequence[str] | None = None) -> list[str]:
     """The ids of the items of these kinds, in the project's order or in that of `among`."""
     if among is None:
@@ -41,9 +46,10 @@ def of_kinds(db: Db, kinds: Sequence[Kind], *, among: Sequence[str] | None = Non
     return list(filter(_having_kinds(db, kinds, among, IN_USE).__contains__, dict.fromkeys(among)))
 
 
-def search(db: Db, kinds: Sequence[Kind]) -> list[str]:
-    """The items of these kinds that are in use, in the project's order."""
-    return arranged(db, _ids(db, _every(kinds).where(IN_USE).order_by(item.c.sort_key, item.c.id)))
+def search(db: Db, kinds: Sequence[Kind], *, most: int | None = None) -> list[str]:
+    """The items of these kinds that are in use, in the project's order: all, or the first `most`."""
+    query = _every(kinds).where(IN_USE).order_by(item.c.sort_key, item.c.id)
+    return arranged(db, _ids(db, query))[:most] if places(db) else _ids(db, query.limit(most))
 
 
 def in_category(db: Db, category: str) -> set[str]:
@@ -87,7 +93,7 @@ def done(db: Db, rater_id: str, needs: Needs, *, among: Sequence[str] | None = N
         of_kind = select(item.c.id).where(item.c.benchmark == benchmark, item.c.level == level)
         if db.scalar(of_kind.limit(1)) is not None:
             settled = set.intersection(*(_settled(db, rater_id, each, among) for each in question_ids))
-            found |= settled & _having_kinds(db, [(benchmark, level)], settled)
+            found |= _having_kinds(db, [(benchmark, level)], settled)
     return found
 
 
@@ -170,10 +176,12 @@ def _every(kinds: Sequence[Kind]) -> Select[str]:
 def _having_kinds(
     db: Db, kinds: Sequence[Kind], among: Collection[str], *where: ColumnElement[bool]
 ) -> set[str]:
-    """Those of `among` that are of these kinds, and perhaps others that are."""
+    """Those of `among` that are of these kinds."""
     query = _every(kinds).where(*where)
     if len(among) > _WORTH_A_PASS:
-        return set(_ids(db, query))
+        wanted = set(among)
+        with db.execute(query) as result:
+            return {item_id for (item_id,) in result.cursor if item_id in wanted}
     return {item_id for some in batches(among) for item_id in _ids(db, query.where(item.c.id.in_(some)))}
 
 

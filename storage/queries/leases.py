@@ -12,6 +12,7 @@ from ...judge.ids import content_id, event_id
 from ...judge.teamwork import SHARED_QUEUE
 from ..rows import Db, insert
 from ..tables.answers import judgment
+from ..tables.columns import unindexed
 from ..tables.evidence import item
 from ..tables.teams import lease
 from . import facts, protocols, rulings
@@ -43,8 +44,7 @@ def _now_in_a_file(*_: Any, **__: Any) -> str:
     return "CAST((julianday('now') - julianday('1970-01-01')) * 86400000 AS integer)"
 
 
-# Conditions on a row of `item`. They are built once, as other writers wait while they run. Adding "" to a
-# column keeps the planner from using its index, so that judgments are found by their item.
+# Conditions on a row of `item`. They are built once, as other writers wait while they run.
 _ME = bindparam("me", type_=lease.c.rater_id.type)
 _LIVE = lease.c.expires_ms > _NowMs()
 _ANSWERERS = (
@@ -52,8 +52,8 @@ _ANSWERERS = (
     .correlate(item)
     .where(
         judgment.c.item_id == item.c.id,
-        (judgment.c.question_id + "").in_(bindparam("asked", expanding=True)),
-        (judgment.c.rater_id + "").in_(PEOPLE),
+        unindexed(judgment.c.question_id).in_(bindparam("asked", expanding=True)),
+        unindexed(judgment.c.rater_id).in_(PEOPLE),
         judgment.c.status != "retracted",
         CURRENT,
     )
@@ -62,7 +62,7 @@ _HOLDERS = select(lease.c.rater_id).correlate(item).where(lease.c.item_id == ite
 _TAKERS = union(_ANSWERERS, _HOLDERS).subquery()
 _OTHERS = select(func.count()).correlate(item).where(_TAKERS.c.rater_id != _ME).scalar_subquery()
 _HAS_ROOM = bindparam("overlap") > _OTHERS
-_ANSWERED = _ANSWERERS.where((judgment.c.rater_id + "").in_(ids_like(_ME))).exists()
+_ANSWERED = _ANSWERERS.where(unindexed(judgment.c.rater_id).in_(ids_like(_ME))).exists()
 _SOUND = func.coalesce(item.c.check_id, item.c.task_id).not_in(bindparam("faulty", expanding=True))
 _FREE = and_(
     (item.c.level + ":" + item.c.benchmark).in_(bindparam("kinds", expanding=True)),

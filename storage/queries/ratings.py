@@ -15,6 +15,7 @@ from ...judge.judgments import Judgment, Secret
 from ...judge.stats.figure import Ints
 from ..rows import Db, batches
 from ..tables.answers import judgment
+from ..tables.columns import unindexed
 from ..tables.evidence import attempt, check, fact, item, system, task, turn
 from .in_use import IN_USE
 from .joined import BREAK, CodedColumn, IdPlaces, coded, in_groups, joining, numbered, split
@@ -104,7 +105,7 @@ def answers(
         func.coalesce(cast(c.probability, Text), "0"): float,
         cast(c.value, Text): json.loads,
     }
-    query, rater_id = joining(c.id, c.item_id, *parsed), c.rater_id + ""
+    query, rater_id = joining(c.id, c.item_id, *parsed), unindexed(c.rater_id)
     if task_ids is None:
         rater_id = c.rater_id  # its index has the groups in order, which saves sorting them
     else:
@@ -156,8 +157,7 @@ def turn_counts(db: Db) -> dict[str, int]:
 def remarks(db: Db, rater_id: str, question_ids: Sequence[str], item_ids: Iterable[str]) -> dict[str, Remark]:
     """By item, the `reason` and `details` of a rater's current first answer."""
     c = judgment.c
-    # Appending nothing keeps the planner from the index by rater, which would walk all of a rater's rows.
-    theirs = (c.rater_id + "").in_(ids_of(db, rater_id))
+    theirs = unindexed(c.rater_id).in_(ids_of(db, rater_id))
     query = select(c.item_id, c.reason, c.details).where(theirs, c.trial == 0, CURRENT)
     query = query.where(c.question_id.in_(question_ids))
     found = (row for some in batches(item_ids) for row in db.execute(query.where(c.item_id.in_(some))))

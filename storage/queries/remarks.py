@@ -6,13 +6,15 @@ from sqlalchemy import Text, or_, select, type_coerce
 
 from ..rows import Db
 from ..tables.answers import judgment, rater
+from ..tables.columns import unindexed
 from .raters import PEOPLE
 
 
 def items_with_causes(db: Db) -> set[str]:
     """The ids of the items on which a person has ever abstained or named a cause."""
     named = or_(judgment.c.status == "abstained", type_coerce(judgment.c.details, Text).contains('"cause":'))
-    return set(db.scalars(select(judgment.c.item_id).where(named, (judgment.c.rater_id + "").in_(PEOPLE))))
+    by_people = unindexed(judgment.c.rater_id).in_(PEOPLE)
+    return set(db.scalars(select(judgment.c.item_id).where(named, by_people)))
 
 
 def items_with_answers_to(db: Db, question_ids: Iterable[str]) -> set[str]:

@@ -10,6 +10,7 @@ from ...judge.facts import FLAG, Fact
 from ...judge.replies import REPLY, SETTLED, Feedback, Reply
 from ..rows import Db, append, from_row
 from ..tables.answers import judgment
+from ..tables.columns import unindexed
 from ..tables.evidence import fact
 from . import facts, raters
 
@@ -77,8 +78,7 @@ def items_with_feedback(db: Db, rater_ids: Sequence[str]) -> set[str]:
 
 def items_with_notes(db: Db, rater_ids: Sequence[str]) -> set[str]:
     """Those on which one of these raters has ever written a note."""
-    # The sum keeps the planner from walking their answers by index, which is slower than reading all.
-    theirs = (judgment.c.rater_id + "").in_([*rater_ids, *raters.merged(db)])
+    theirs = unindexed(judgment.c.rater_id).in_([*rater_ids, *raters.merged(db)])
     return set(db.scalars(select(judgment.c.item_id).where(judgment.c.note != "", theirs)))
 
 

@@ -1,7 +1,7 @@
 """Adjudicators' rulings, and the test cases that they found faulty."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from .judgments import CURRENT
 
 Place = tuple[str, str]
 """An item's id and a question's."""
+_FEW = 900
 _IDS = bindparam("ids", expanding=True, type_=ruling.c.id.type)
 _ALL = select(ruling).order_by(ruling.c.revision, ruling.c.id)
 _OF_ITEMS = _ALL.where(ruling.c.item_id.in_(_IDS))
@@ -120,23 +121,29 @@ def faulty_cases(db: Db) -> dict[str, dict[str, Any]]:
     return facts.values(db, FAULTY)
 
 
-def excluded_items(db: Db) -> dict[str, str]:
-    """The reason by item id, for the items of faulty test cases. They are in no queue and no figure."""
+def excluded_items(db: Db, *, among: Collection[str] | None = None) -> dict[str, str]:
+    """The reason by item id, for the items of faulty test cases. They are in no queue and no figure.
+
+    Items that are not `among` these may be missing.
+    """
     cases = faulty_cases(db)
     return {
         item_id: cases[case_id]["reason"]
-        for case_id, item_ids in items_of_faulty_cases(db).items()
+        for case_id, item_ids in items_of_faulty_cases(db, among=among).items()
         for item_id in item_ids
     }
 
 
-def items_of_faulty_cases(db: Db) -> dict[str, list[str]]:
-    """By the id of the check or task. They are found in one pass over the items, however many there are."""
+def items_of_faulty_cases(db: Db, *, among: Collection[str] | None = None) -> dict[str, list[str]]:
+    """By the id of the check or task. Unless `among` has few, they are found in one pass over the items."""
     found: dict[str, list[str]] = defaultdict(list)
     if cases := faulty_cases(db):
         case = func.coalesce(item.c.check_id, item.c.task_id)
         ever_marked = select(fact.c.subject).where(fact.c.key == FAULTY.name)
-        for item_id, case_id in sorted(db.execute(select(item.c.id, case).where(case.in_(ever_marked)))):
+        query = select(item.c.id, case).where(case.in_(ever_marked))
+        if among is not None and len(among) <= _FEW:
+            query = query.where(item.c.id.in_(among))
+        for item_id, case_id in sorted(db.execute(query)):
             if case_id in cases:
                 found[case_id].append(item_id)
     return dict(found)

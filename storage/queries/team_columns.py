@@ -10,6 +10,7 @@ from ...judge.judgments import Judgment
 from ...judge.stats.figure import Ints
 from ..rows import Db
 from ..tables.answers import judgment
+from ..tables.columns import unindexed
 from ..tables.teams import assignment
 from .assignments import is_current_of
 from .joined import CodedColumn, IdPlaces, coded, in_groups, joining, numbered, whole_numbers
@@ -60,8 +61,8 @@ def ever_assigned(db: Db, items: IdPlaces, raters: Mapping[str, int]) -> tuple[I
 def taken_back(db: Db, items: IdPlaces, raters: Mapping[str, int]) -> dict[int, Ints]:
     """By rater, the items whose current assignment is not active. Merged raters have the same number."""
     c, found = assignment.c, {}
-    # Appending nothing keeps the planner from the index by rater, which would read the rows out of order.
-    for number in {raters[each] for each in db.scalars(select(c.rater_id + "").where(~c.active).distinct())}:
+    losers = db.scalars(select(unindexed(c.rater_id)).where(~c.active).distinct())
+    for number in {raters[each] for each in losers}:
         ids = [each for each, other in raters.items() if other == number]
         if item_ids := db.scalar(joining(c.item_id).where(~c.active, is_current_of(ids))):
             found[number] = items.of(item_ids)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import BigInteger, Dialect, MetaData, Table, Text, TypeDecorator
+from sqlalchemy import BigInteger, ColumnElement, Dialect, MetaData, Table, Text, TypeDecorator
 from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
@@ -64,6 +64,14 @@ def json_text(value: Any) -> str:
     if value == {}:
         return "{}"
     return canonical(value.to_json() if hasattr(value, "to_json") else value)
+
+
+def unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    """The same text, but the planner cannot use the column's index for it.
+
+    Walking the index to one rater's many rows is slower than finding them by item, or reading all in order.
+    """
+    return column + ""
 
 
 def primary() -> Any:

@@ -130,7 +130,7 @@ def test_no_order_or_grouping_in_a_pack_follows_from_the_names(tmp_path):
         with store.read() as db:
             guessed = [look(db, each.id) for each in public]
     with opened(tmp_path / "pack") as pack, pack.read() as db:
-        assert [look(db, each.item_id) for each in assignments.queue(db, person("a").id)] != guessed
+        assert [look(db, each) for each in assignments.queue(db, person("a").id)] != guessed
         assert {each.system_id for each in get_all(db, Attempt)} == {None}
     with closing(sqlite3.connect(tmp_path / "pack")) as connection:
         for table in ("task", "task_check", "attempt", "turn", "item", "assignment"):

@@ -53,7 +53,7 @@ def test_secrets_are_absent_from_a_packs_bytes_and_its_evidence_is_whole(store, 
     answer(store, "zz-colleague", dict.fromkeys(study.ids, "NO"), note="zz-peer")
     answer(store, "zz-judge-name", dict.fromkeys(study.ids, "NO"), kind="model", note="zz-judge")
     with store.write() as db:
-        mine = [each.item_id for each in assignments.queue(db, person("a").id)]
+        mine = list(assignments.queue(db, person("a").id))
         workspace.set_draft(db, person("zz-colleague").id, mine[0], {"note": "zz-draft"})
     project.rule(mine[0], "outcome", "YES", by="zz-adjudicator", reason="zz-ruling")
     answer(store, "a", {mine[0]: "YES"})
@@ -63,7 +63,7 @@ def test_secrets_are_absent_from_a_packs_bytes_and_its_evidence_is_whole(store, 
     with opened(pack) as theirs, theirs.read() as db, store.read() as ours:
         assert file_labels.pack_owner(db) == "a"
         for queued, item_id in zip(assignments.queue(db, person("a").id), mine, strict=True):
-            shown, own = evidence.of_item(db, queued.item_id), evidence.of_item(ours, item_id)
+            shown, own = evidence.of_item(db, queued), evidence.of_item(ours, item_id)
             assert replace(shown, item=own.item, turns=own.turns) == own
             assert [each.screenshot_id for each in shown.turns] == [each.screenshot_id for each in own.turns]
             assert evidence.site(db, shown.site_id) == evidence.site(ours, shown.site_id)

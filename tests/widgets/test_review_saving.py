@@ -4,13 +4,16 @@ import json
 import resource
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import pytest
 
 import proofdesk
+from proofdesk.app.review import route
 from proofdesk.app.review.queue import Queue
 from proofdesk.storage.store import Store
+from proofdesk.widgets.review import session
 from support import child_window
 from support.desk_study import answers, history, make_study
 from support.pointer import drag
@@ -54,6 +57,28 @@ def test_a_draft_survives_navigation_and_restart_and_counts_nowhere(path, open_w
     assert [box.rect.w for box in desk.workspace.pane.canvas.boxes] == [200]
     assert "Draft, not submitted" in desk.text()
     assert desk.desk.project.status()["judgments"] == 0
+
+
+@pytest.mark.parametrize("resumes", [False, True])
+def test_grading_begins_while_a_long_queue_is_still_being_read(path, open_window, monkeypatch, resumes):
+    items, may_end = make_study(path, 5), threading.Event()
+    desk = open_window(path, review=True)
+    desk.press("N", "Enter")
+    monkeypatch.setattr(route, "_QUICKLY_READ", 4)
+    monkeypatch.setattr(route, "_HEAD_START", 1)
+    monkeypatch.setattr(session, "plan_route", lambda *given: may_end.wait(30) and route.plan_route(*given))
+    grader = desk.workspace.session
+    grader.open(None if resumes else Queue())
+    desk.until(lambda: grader.is_ready)
+    assert grader.sheet.item_id == items[1].id and "Counting…" in desk.text()
+    desk.tap("Y")
+    desk.tap("Enter")
+    desk.until(lambda: "Saved YES" in desk.text())
+    assert not grader.is_ready and "are graded" not in desk.text()
+    may_end.set()
+    desk.settle()
+    assert "Item 3 of 5" in desk.text() and len(grader.route.done) == 2
+    assert answers(path) == {"task-1": "NO", "task-2": "YES"}
 
 
 def test_a_failed_write_stays_on_screen_and_can_be_retried(path, open_window):

@@ -123,9 +123,8 @@ class ListPage(QWidget):
 
         def own_or_listed() -> Queue:
             with desk.store.read() as db:
-                mine = assignments.queue(db, desk.rater.id)
-            is_own = mine is None or any(start in (None, each.item_id) for each in mine)
-            return Queue(tells=listed.tells) if is_own else listed
+                mine = assignments.queue(db, desk.rater.id, only=start, most=1)
+            return Queue(tells=listed.tells) if mine is None or mine else listed
 
         review = partial(desk.review, start=start, turn=turn)
         if is_filtered or self._order != Order():

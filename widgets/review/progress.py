@@ -57,12 +57,12 @@ class QueueProgress(QWidget):
 
     def show_place(self, route: Route, index: int, *, is_blind: bool) -> None:
         total, done = len(route.item_ids), len(route.done)
-        self._place.setText(f"Item {index + 1:,} of {total:,}")
+        self._place.setText(f"Item {index + 1:,} of {total:,}" if route.is_whole else "Counting…")
         self._bar.setRange(0, max(total, 1))
-        self._bar.setValue(done)
+        self._bar.setValue(done if route.is_whole else 0)
         parts = (
             "" if is_blind else "not blind",
-            f"{done:,} done, {total - done:,} left",
+            f"{done:,} done, {total - done:,} left" if route.is_whole else "",
             route.queue.title,
         )
         self._left.setText(" · ".join(filter(None, parts)))

@@ -13,7 +13,7 @@ from ...app.review.answers import AnswerState, StoredAnswers
 from ...app.review.draft import Draft
 from ...app.review.history import History, UndoStep
 from ...app.review.queue import Queue
-from ...app.review.route import Route, plan_route
+from ...app.review.route import Route, begin_route, plan_route
 from ...app.review.sheet import ItemSheet, load_sheet
 from ...app.review.stopwatch import Stopwatch
 from ...app.review.writer import ReviewWriter
@@ -65,6 +65,8 @@ class Session(QObject):
         self.sheet: ItemSheet | None = None
         self._loading = False
         self._saving = False
+        self._once_whole: Callable[[], None] | None = None
+        """A move that waits for the rest of the route."""
         self._unwritten_flags: dict[str, AnswerState] = {}
         """By item, the latest wish, while it is on its way to the disk."""
 
@@ -82,15 +84,15 @@ class Session(QObject):
     def open(self, queue: Queue | None, start: str | None = None) -> None:
         """None resumes where this person left off."""
         store, rater = self._desk.store, self._desk.rater
-        self._loading = True
+        self._loading, self._once_whole = True, None
         self._loader.forget()
 
         def plan() -> tuple[Route, str | None]:
             wanted, at = (queue, start) if queue else bookmarks.last_place(store, rater)
             with store.read() as db:
-                route = plan_route(db, rater, wanted)
+                route = begin_route(db, rater, wanted, at, unless_done=queue is None)
                 if queue is None and route.first_open() is None and wanted != Queue():
-                    route = plan_route(db, rater, Queue())
+                    route = begin_route(db, rater, Queue(), at, unless_done=True)
             return route, None if queue is None and at in route.done else at
 
         self._planning.read(plan, lambda planned: self._follow(*planned), self._load_failed)
@@ -101,6 +103,8 @@ class Session(QObject):
         """Take in what has changed in the project, staying on the same item."""
         if self.route is None:
             return None if self._loading else self.open(None)
+        if not self.route.is_whole:
+            return QTimer.singleShot(100, self, self.refresh)
         store, rater, queue, sheet = self._desk.store, self._desk.rater, self.route.queue, self.sheet
         met = self.history.item_ids() | ({sheet.item_id} if sheet else set())
 
@@ -117,6 +121,8 @@ class Session(QObject):
 
     def go(self, index: int | None) -> None:
         """None, or past the end, leaves the desk empty."""
+        if index is None and (route := self.route) and not (route.is_whole or route.is_shared):
+            return self._wait_for_route(lambda: self.go(route.after(self.index)))
         if self.route is None or index is None or index >= len(self.route.item_ids):
             return self._clear()
         self.index = max(0, index)
@@ -124,7 +130,9 @@ class Session(QObject):
 
     def visit(self, item_id: str) -> None:
         self.drafts.flush()
-        self._loading = True
+        if self.route and not self.route.is_whole and item_id not in self.route.held:
+            return self._wait_for_route(partial(self.visit, item_id))
+        self._loading, self._once_whole = True, None
         self._loader.load(
             item_id, self.route.queue.question if self.route else None, self._show, self._load_failed
         )
@@ -323,6 +331,37 @@ class Session(QObject):
             self.go(route.item_ids.index(start))
         else:
             self.go(0 if route.queue.selection == "picked" else route.first_open())
+        if not route.is_whole:
+            self._read_the_rest(route)
+
+    def _read_the_rest(self, route: Route) -> None:
+        store, rater = self._desk.store, self._desk.rater
+
+        def plan() -> Route:
+            with store.read() as db:
+                return plan_route(db, rater, route.queue)
+
+        def complete(whole: Route) -> None:
+            here = route.item_ids[self.index] if self.index < len(route.item_ids) else None
+            route.complete(whole)
+            self.index = route.item_ids.index(here) if here in route.held else 0
+            if move := self._once_whole:
+                move()
+            elif self.sheet and not self._loading:
+                self.updated.emit()
+                self._prepare_next()
+            elif not self._loading:
+                self._clear()
+
+        def failed(why: str) -> None:
+            self.route = None
+            self._load_failed(why)
+
+        self._planning.read(plan, complete, failed)
+
+    def _wait_for_route(self, move: Callable[[], None]) -> None:
+        self._loader.drop()
+        self._loading, self._once_whole = True, move
 
     def _replan(self, route: Route, stored: ItemSheet | None, withdrawn: set[str]) -> None:
         """An item that is as it was stays on the desk untouched, since someone may be typing in it."""
@@ -360,8 +399,11 @@ class Session(QObject):
         self._desk.bridge.write(
             partial(bookmarks.mark_item, self._desk.store, self._desk.rater, item_id), failed=_ignore
         )
+        self._prepare_next()
+
+    def _prepare_next(self) -> None:
         if self.route and (following := self.route.after(self.index)) is not None:
-            self._loader.prepare(ids[following], self.route.queue.question)
+            self._loader.prepare(self.route.item_ids[following], self.route.queue.question)
 
     def _clear(self) -> None:
         self.drafts.flush()

@@ -123,18 +123,17 @@ def test_a_fully_labelled_hard_stratum_speaks_for_no_other_item(tmp_path):
 def grade_queue(study, name, count=None, *, skipping=()):
     """As the window would: in the person's order, with the chance that the plan recorded."""
     with closing(Store.open(study.save())) as store, store.read() as db:
-        queue = [
-            each for each in assignments.queue(db, study.rater(name, "human")) if each.item_id not in skipping
-        ]
-    for each in queue[:count]:
+        queue = assignments.queue(db, study.rater(name, "human"))
+    graded = [each for each in queue if each not in skipping][:count]
+    for item_id in graded:
         study.person(
             name,
-            each.item_id,
-            study.truth[each.item_id],
-            selection=each.selection,
-            probability=each.probability,
+            item_id,
+            study.truth[item_id],
+            selection=queue[item_id].selection,
+            probability=queue[item_id].probability,
         )
-    return [each.item_id for each in queue[:count]]
+    return graded
 
 
 def corrected_score(study, **options):

@@ -15,7 +15,7 @@ from support.study import PROTOCOL, answer, fill, person
 
 def queue(store, name):
     with store.read() as db:
-        return [each.item_id for each in assignments.queue(db, person(name).id)]
+        return list(assignments.queue(db, person(name).id))
 
 
 def test_with_full_overlap_each_gets_every_item_once_and_a_skip_is_a_gap(store):

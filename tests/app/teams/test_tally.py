@@ -121,8 +121,15 @@ def check_what_is_left(db):
         }
         assert items.done(db, person.id, wanted) == done
         own = sorted((a.place, a.item_id) for a in given.values() if a.active and a.rater_id == person.id)
-        assert [each[:2] for each in assignments.queue(db, person.id) or ()] == own
-        route = plan_route(db, person, Queue())
+        assert [(each.part, item) for item, each in (assignments.queue(db, person.id) or {}).items()] == own
+        for queue in (Queue(item_ids=tuple(ids[::-2])), Queue()):
+            route = plan_route(db, person, queue)
+            start = plan_route(db, person, queue, ahead=3)
+            assert start.item_ids == route.item_ids[: len(start.item_ids)]
+            for item_id in ids[:3]:
+                one = plan_route(db, person, queue, only=item_id)
+                assert (one.held, one.done) == (route.held & {item_id}, route.done & {item_id})
+                assert one.assigned.get(item_id) == route.assigned.get(item_id)
         left = set(items.search(db, list(wanted)) if route.is_shared else route.item_ids) - done
         assert still_to_grade(db, person) == left
         assert still_to_grade(db, person, among=ids[::2]) == left.intersection(ids[::2])
