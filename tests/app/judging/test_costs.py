@@ -25,7 +25,7 @@ def reasoning(count):
 
 
 CACHE = {"cached_tokens": 600, "cache_write_tokens": 200}
-ANTHROPIC_CACHE = {"cache_read_input_tokens": 6000, "cache_creation_input_tokens": 2000}
+ANTHROPIC_CACHE = {"cache_read_input_tokens": 6100, "cache_creation_input_tokens": 2000}
 AN_HOUR = {"cache_creation": {"ephemeral_1h_input_tokens": 2000, "ephemeral_5m_input_tokens": 0}}
 
 
@@ -37,10 +37,10 @@ AN_HOUR = {"cache_creation": {"ephemeral_1h_input_tokens": 2000, "ephemeral_5m_i
         ("openai", reasoning(450), 0.1 + 0.1),
         ("openai", {"total_tokens": 1500}, 0.1 + 0.1),
         ("openai", {"prompt_tokens_details": CACHE}, 0.02 + 0.006 + 0.025 + 0.01),
-        ("openai", ANTHROPIC_CACHE, 0.1 + 0.06 + 0.25 + 0.01),
+        ("openai", ANTHROPIC_CACHE, 0.1 + 0.061 + 0.25 + 0.01),
         ("openai-responses", {"input_tokens_details": CACHE}, 0.02 + 0.006 + 0.025 + 0.01),
-        ("anthropic", ANTHROPIC_CACHE, 0.1 + 0.06 + 0.25 + 0.01),
-        ("anthropic", ANTHROPIC_CACHE | AN_HOUR, 0.1 + 0.06 + 0.4 + 0.01),
+        ("anthropic", ANTHROPIC_CACHE, 0.1 + 0.061 + 0.25 + 0.01),
+        ("anthropic", ANTHROPIC_CACHE | AN_HOUR, 0.1 + 0.061 + 0.4 + 0.01),
         ("gemini", {"thoughtsTokenCount": 450, "cachedContentTokenCount": 600}, 0.04 + 0.006 + 0.1),
     ],
 )
