@@ -80,7 +80,8 @@ def queue(
     theirs = (c.item_id == only) & is_current_of(ids) if only else _whole_queue(db, ids)
     query = select(c.item_id, func.substr(c.place, 1, 1), c.selection, c.probability).where(theirs, c.active)
     with db.execute(query.order_by(c.place, c.item_id).limit(most)) as result:
-        return {item_id: placing(part, why, chance) for item_id, part, why, chance in result.cursor}
+        rows = iter(result.cursor.fetchone, None)
+        return {item_id: placing(part, why, chance) for item_id, part, why, chance in rows}
 
 
 def _whole_queue(db: Db, rater_ids: Sequence[str]) -> ColumnElement[bool]:

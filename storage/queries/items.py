@@ -181,7 +181,7 @@ def _having_kinds(
     if len(among) > _WORTH_A_PASS:
         wanted = set(among)
         with db.execute(query) as result:
-            return {item_id for (item_id,) in result.cursor if item_id in wanted}
+            return {item_id for (item_id,) in iter(result.cursor.fetchone, None) if item_id in wanted}
     return {item_id for some in batches(among) for item_id in _ids(db, query.where(item.c.id.in_(some)))}
 
 
