@@ -103,6 +103,9 @@ class Passwords:
         return _any_of(self._texts)
 
 
+_NO_PASSWORDS = Passwords()
+
+
 def is_password_markup(text: str) -> bool:
     return bool(_MARKUP.search(text))
 
@@ -128,6 +131,8 @@ def mask_turns(
     turns: Sequence[Turn], fields: PageFields = _NO_FIELDS, known: Collection[str] = ()
 ) -> tuple[list[Turn], Passwords]:
     """The tracks of one attempt, each in order. `known` holds ids of turns that type a password."""
+    if not any(turn.action or "=" in turn.words or _types(turn) for turn in turns):
+        return list(turns), _NO_PASSWORDS
     focus, typed, texts, run = _Focus(fields), set(), [], ""
     for turn in turns:
         if turn.position == 0:

@@ -43,5 +43,6 @@ class Batches:
         return there
 
     def append(self, db: Db, records: Iterable[object]) -> None:
+        """A record that many items share, such as their system, may come with each of them."""
         if not self._report.dry_run:
-            append(db, records)
+            append(db, {id(each): each for each in records}.values())

@@ -6,7 +6,7 @@ from functools import partial
 from ...judge.corrections import AnswersChoice
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
-from ...judge.records import Item
+from ...judge.records import Item, Level
 from ...storage.formats.bundles import Bundle
 from ...storage.queries import protocols
 from ...storage.store import Store
@@ -31,6 +31,7 @@ class ImportedProtocols:
         self._in_files = in_files
         self._report = report
         self._used: dict[str, Protocol] = {}
+        self._levels: dict[str, set[Level]] = {}
         self._questions: dict[tuple[str, str], Question] = {}
         with store.read() as db:
             self._in_force = protocols.in_force(db)
@@ -54,6 +55,7 @@ class ImportedProtocols:
         elif in_force:
             chosen = None
         protocol = self._used[benchmark] = chosen or in_force or in_files or built_in
+        self._levels[benchmark] = {question.per for question in protocol.questions.values()}
         if in_files and protocol.id != in_files.id and not self._chosen:
             self._report.notes.append(
                 f"The project keeps its protocol for {benchmark}; --protocol replaces it."
@@ -74,7 +76,7 @@ class ImportedProtocols:
 
     def item_ids(self, bundle: Bundle) -> Iterator[str]:
         """The ids of the bundle's items, with those that `finish` will add."""
-        asked = {question.per for question in self._used[bundle.benchmark].questions.values()}
+        asked = self._levels[bundle.benchmark]
         item = partial(Item.of, bundle.benchmark, bundle.task)
         yield from (case.item.id for case in bundle.cases)
         if "task" in asked:

@@ -242,11 +242,11 @@ class RunsImport:
             yield from (Fact.of(attempt.id, SITE, bundle.site_id), *bundle.assets_for([bundle.site_id]))
         if gains_viewport := stored.needs_viewport(bundle):
             yield _revision(db, attempt.id, VIEWPORT, list(bundle.viewport or ()), is_new)
-        self._lacking += stored.lacks_evidence(bundle)
+        self._lacking += not is_new and stored.lacks_evidence(bundle)
         for key, value in ((SPENDING, bundle.spending.to_json()), (METADATA, bundle.metadata)):
             if value and (fact := _revision(db, attempt.id, key, value, is_new)):
                 yield fact
-        if in_clear := stored.passwords_in_clear(bundle):
+        if not is_new and (in_clear := stored.passwords_in_clear(bundle)):
             yield Fact.of(attempt.id, PASSWORD_TURNS, in_clear)
         if all(case.not_run == NO_TRACE and not stored.turns(case) for case in bundle.cases):
             self._without_trace.append(bundle.task.key)

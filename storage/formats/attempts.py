@@ -29,7 +29,9 @@ from .words import describe
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(
+        defer_build=True, extra="allow", coerce_numbers_to_str=True, str_strip_whitespace=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -106,6 +108,7 @@ def detect(entry: Entry) -> bool:
 def read(entry: Entry, options: Options) -> Runs:
     runs = Runs()
     first_of_task: dict[str, _Attempt] = {}
+    tasks: dict[str, Task] = {}
     for file in _files(entry) if entry.is_dir else [entry]:
         for line, data in read_objects(file, runs.problems):
             try:
@@ -118,13 +121,16 @@ def read(entry: Entry, options: Options) -> Runs:
             if attempt.protocol and attempt.benchmark not in runs.protocols:
                 found = file.folder.find(attempt.protocol)
                 runs.protocols[attempt.benchmark] = Protocol.parse(read_text(found), origin=found.path)
-            for key in _unknown_keys(attempt):
+            for unknown in _unknown_keys(attempt):
                 file.source.notes[
-                    f"{file.path}: the key “{key}” is not part of the format, and is not used."
+                    f"{file.path}: the key “{unknown}” is not part of the format, and is not used."
                 ] = None
-            runs.attempts.append(
-                PendingAttempt(attempt.system, attempt.task, partial(_bundle, attempt, data, file, line))
-            )
+            if (key := attempt.task) not in tasks:
+                tasks[key] = Task.of(
+                    key, attempt.instruction, expected=attempt.expected, category=attempt.category
+                )
+            bundle = partial(_bundle, tasks[key], attempt, data, file, line)
+            runs.attempts.append(PendingAttempt(attempt.system, key, bundle))
     return runs
 
 
@@ -138,29 +144,31 @@ def _files(entry: Entry) -> list[Entry]:
 
 def _inherit(attempt: _Attempt, first: _Attempt) -> None:
     """What a line leaves out of its task comes from the task's first line."""
-    attempt.benchmark = attempt.benchmark or first.benchmark or "pages"
-    attempt.checks += [_Track(not_run=attempt.not_run) for _ in first.checks[len(attempt.checks) :]]
+    if not attempt.benchmark:
+        attempt.benchmark = first.benchmark or "pages"
+    attempt.checks.extend(_Track(not_run=attempt.not_run) for _ in first.checks[len(attempt.checks) :])
     for mine, theirs in zip((attempt, *attempt.checks), (first, *first.checks), strict=False):
         for key in ("instruction", "expected", "category"):
-            if getattr(mine, key) not in ("", getattr(theirs, key)):
-                raise ValueError(f"an earlier line gives the task “{attempt.task}” another {key}")
-            setattr(mine, key, getattr(theirs, key))
+            if getattr(mine, key) != getattr(theirs, key):
+                if getattr(mine, key):
+                    raise ValueError(f"an earlier line gives the task “{attempt.task}” another {key}")
+                setattr(mine, key, getattr(theirs, key))
 
 
-def _bundle(attempt: _Attempt, data: dict[str, Any], file: Entry, line: int) -> Bundle:
-    task = Task.of(attempt.task, attempt.instruction, expected=attempt.expected, category=attempt.category)
+def _bundle(task: Task, attempt: _Attempt, data: dict[str, Any], file: Entry, line: int) -> Bundle:
     bundle = Bundle(attempt.benchmark, task, attempt.system, file=file.path, line=line, run=attempt.run)
     bundle.site_id = _site(bundle, file.folder, attempt.site)
     bundle.golden_id = _site(bundle, file.folder, attempt.golden)
     bundle.viewport, bundle.metadata = attempt.viewport, attempt.metadata
-    bundle.spending = Spending.of(**{name: getattr(attempt, name) for name in AMOUNTS})
+    if stated := attempt.model_fields_set.intersection(AMOUNTS):
+        bundle.spending = Spending.of(**{name: getattr(attempt, name) for name in stated})
     for position, track in enumerate(attempt.checks):
         check = Check.of(task, position, track.instruction, expected=track.expected, category=track.category)
         track.not_run = track.not_run or attempt.not_run
         _fill(bundle, bundle.add_case(check), track, file.folder)
     if attempt.turns or not attempt.checks:
         _fill(bundle, bundle.add_case(), attempt, file.folder)
-    bundle.keep_original(bundle.cases[0], file.path, json.dumps(data).encode())
+    bundle.keep_original(bundle.cases[0], bundle.file, json.dumps(data).encode())
     return bundle
 
 

@@ -22,6 +22,8 @@ _TOO_DEEP = f"its JSON is nested deeper than the limit of {MAX_JSON_DEPTH} level
 _PEEK_BYTES = 2**18
 _SAMPLE_LENGTH = 80
 _HALF_CHARACTER = re.compile(r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))")
+_Parsed = tuple[int, str, Any]
+"""A value's line, its text, and the value."""
 
 
 class WrongEncodingError(UnreadableError):
@@ -118,7 +120,7 @@ def parse_json(text: str, file: str, *, line: int | None = None, any_depth: bool
         value = _DECODER.decode(text)
     except (ValueError, RecursionError) as error:
         raise UnreadableError(file, _json_fault(error), line=line or getattr(error, "lineno", None)) from None
-    if not any_depth and _is_too_deep(value):
+    if not any_depth and _is_too_deep(value, text):
         raise UnreadableError(file, _TOO_DEEP, line=line)
     return value
 
@@ -134,10 +136,10 @@ def read_objects(
         values = _whole_values(mended(text), entry.path, problems)
     else:
         values = _line_values(map(mended, text_lines(entry)), entry.path, problems)
-    for line, value in values:
+    for line, written, value in values:
         if not isinstance(value, dict):
             problems.append(Problem(entry.path, line, "it is not a JSON object"))
-        elif not any_depth and _is_too_deep(value):
+        elif not any_depth and _is_too_deep(value, written):
             problems.append(Problem(entry.path, line, _TOO_DEEP))
         else:
             yield line, value
@@ -183,11 +185,11 @@ def numbers_in(value: Any, *keys: str) -> tuple[float, ...] | None:
     return numbers if len(numbers) == len(keys) else None
 
 
-def _line_values(lines: Iterable[str], file: str, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
+def _line_values(lines: Iterable[str], file: str, problems: list[Problem]) -> Iterator[_Parsed]:
     for line, written in enumerate(lines, 1):
         if written := written.strip().lstrip("\ufeff"):  # files that were joined keep their marks
             try:
-                yield line, parse_json(written, file, line=line, any_depth=True)
+                yield line, written, parse_json(written, file, line=line, any_depth=True)
             except UnreadableError as error:
                 problems.append(error.problem)
 
@@ -198,7 +200,7 @@ def _spans_lines(entry: Entry) -> bool:
     return bool(re.match(r"\s*(\[|\{\s*\n)", text)) and not re.match(r"\s*\[.*\]\s*\n\s*[\[{]", text)
 
 
-def _whole_values(text: str, file: str, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
+def _whole_values(text: str, file: str, problems: list[Problem]) -> Iterator[_Parsed]:
     """After a fault, nothing says where the next value begins."""
     line, start = 1, 0
     at = re.match(r"\s*\[?\s*(\]\s*\Z)?", text).end()  # type: ignore[union-attr]
@@ -211,7 +213,8 @@ def _whole_values(text: str, file: str, problems: list[Problem]) -> Iterator[tup
             place = getattr(error, "lineno", line)
             problems.append(Problem(file, place, f"{_json_fault(error)}; the rest of the file was not read"))
             return
-        yield line, parse_json(text[start:end], file, line=line, any_depth=True)
+        written = text[start:end]
+        yield line, written, parse_json(written, file, line=line, any_depth=True)
         at = gap.match(text, end).end()  # type: ignore[union-attr]
 
 
@@ -226,7 +229,9 @@ def _mended(text: str) -> str:
     return _HALF_CHARACTER.sub(lambda found: "\\ufffd" if found[1] else found[0], text)
 
 
-def _is_too_deep(value: Any) -> bool:
+def _is_too_deep(value: Any, written: str) -> bool:
+    if written.count("[") + written.count("{") <= MAX_JSON_DEPTH:
+        return False
     depth, level = 0, [value] if isinstance(value, list | dict) else []
     while level and depth <= MAX_JSON_DEPTH:
         inner = (each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer))
