@@ -2,20 +2,12 @@
 
 import hashlib
 import json
-import math
 import secrets
 import time
 from collections.abc import Callable
 from typing import Any
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
-_SPELLERS: dict[type, Callable[[Any], str]] = {
-    str: _CANONICAL.encode,
-    int: str,
-    bool: {True: "true", False: "false"}.__getitem__,
-    type(None): lambda _: "null",
-    float: lambda number: repr(number) if math.isfinite(number) else canonical(number),
-}
 
 
 def canonical(value: Any) -> str:
@@ -24,15 +16,15 @@ def canonical(value: Any) -> str:
 
 
 def content_id(*parts: Any) -> str:
-    """128 bits of the SHA-256 of `canonical(parts)`. Spelled one by one, most parts need no encoder."""
-    spelled = [_SPELLERS.get(type(part), canonical)(part) for part in parts]
-    return _digest(f"[{','.join(spelled)}]")
+    """128 bits of the SHA-256 of `canonical(parts)`."""
+    return _digest(canonical(parts))
 
 
-def content_ids(first: Any, *last: Any) -> Callable[[str], str]:
-    """Gives `content_id(first, text, *last)` for any text, without spelling the other parts again."""
-    start, end = canonical([first])[:-1], canonical([0, *last])[2:]
-    return lambda text: _digest(f"{start},{_CANONICAL.encode(text)}{end}")
+def content_ids(*parts: Any) -> Callable[..., str]:
+    """Gives `content_id(*parts)` with its arguments in place of each `...`, and spells the rest only once."""
+    spelled = ("%s" if part is ... else canonical(part).replace("%", "%%") for part in parts)
+    template = f"[{','.join(spelled)}]"
+    return lambda *given: _digest(template % tuple(map(_CANONICAL.encode, given)))
 
 
 def _digest(text: str) -> str:

@@ -1,8 +1,7 @@
 """Who answered what. An answer is revised by adding a row, never by changing one."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from operator import attrgetter
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from .errors import ProofdeskError
@@ -113,15 +112,25 @@ class Judgment:
 
     def imported(self) -> Self:
         """This answer with an id that is the same whoever imports it."""
-        return self.importer()(self.item_id)
+        return replace(self, id=content_id(*self._identity(self.item_id, self.note)))
 
-    def importer(self) -> Callable[[str], Self]:
-        """Gives `imported()` of the same answer to any item, by that item's id."""
-        said = (self.status, self.value, self.reason, self.note, self.blind, dict(self.details))
-        id_of = content_ids("judgment", self.question_id, self.rater_id, self.trial, self.revision, *said)
-        kind: Callable[..., Self] = type(self)
-        _, *same, _, revision, created_ms = _FIELDS(self)
-        return lambda item_id: kind(item_id, *same, id_of(item_id), revision, created_ms)
+    def imported_ids(self) -> Callable[[str, str], str]:
+        """By an item's id and a note, the id that `imported` gives this answer with those."""
+        return content_ids(*self._identity(..., ...))
+
+    def _identity(self, item_id: object, note: object) -> tuple[object, ...]:
+        cell = (item_id, self.question_id, self.rater_id, self.trial, self.revision)
+        return ("judgment", *cell, self.status, self.value, self.reason, note, self.blind, dict(self.details))
 
 
-_FIELDS = attrgetter(*(each.name for each in fields(Judgment)))
+class SharedJudgment(NamedTuple):
+    """The judgment `like`, but for these fields. A table repeats a few answers, and this is quick to make."""
+
+    like: Judgment
+    id: str
+    item_id: str
+    note: str
+
+    @property
+    def rater_id(self) -> str:
+        return self.like.rater_id

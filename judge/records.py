@@ -16,6 +16,8 @@ from .pages import Action
 Level = Literal["task", "attempt", "check", "turn", "pair"]
 MEDIA = ("image", "video", "chart")
 """The categories of a check that is one asset of a page, and not a test case."""
+TABLE_BENCHMARK = "labels"
+"""Of the items that a labels table made. It also names the protocol that was inferred from its values."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import (
     ARRAY,
+    ColumnElement,
     Connection,
     Row,
-    Select,
     Table,
     TableClause,
     Text,
@@ -23,14 +23,14 @@ from sqlalchemy import (
 from sqlalchemy.dialects import sqlite
 
 from ..judge.corrections import CORRECTED
-from ..judge.judgments import Rater
+from ..judge.judgments import Judgment, Rater, SharedJudgment
 from ..judge.pages import Action
 from ..judge.protocol import Protocol
 from ..judge.questions import Question, parse_question
 from ..judge.records import Check, Task, Turn
-from .inserting import Columns, insert_new
+from .inserting import insert_new
 from .tables import RECORD_TABLES, metadata
-from .tables.answers import question, rater
+from .tables.answers import judgment, question, rater
 from .tables.columns import all_storable
 from .tables.evidence import fact
 
@@ -52,10 +52,14 @@ def append(db: Db, records: Iterable[object]) -> None:
     for record in records:
         by_kind[type(record)].append(record)
     questions = [each for kind in list(by_kind) if issubclass(kind, Question) for each in by_kind.pop(kind)]
-    by_table: dict[Table, Columns] = {
+    if shared := by_kind.pop(SharedJudgment, []):
+        by_kind[Judgment][:0] = (each.like for each in shared)
+    by_table: dict[Table, dict[str, list[Any]]] = {
         RECORD_TABLES[kind]: {name: list(map(attrgetter(name), some)) for name in _COLUMNS[kind]}
         for kind, some in by_kind.items()
     }
+    for name in ("id", "item_id", "note") if shared else ():
+        by_table[judgment][name][: len(shared)] = map(attrgetter(name), shared)
     if questions:
         by_table[question] = _as_columns(question, [to_row(each) for each in questions])
     in_order = {table: by_table[table] for table in _PARENTS_FIRST if table in by_table}
@@ -77,7 +81,7 @@ def put(db: Db, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     insert_new(db, table, _as_columns(table, rows))
 
 
-def _as_columns(table: Table, rows: Sequence[Mapping[str, Any]]) -> Columns:
+def _as_columns(table: Table, rows: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     return {column.name: [row[column.name] for row in rows] for column in table.c}
 
 
@@ -136,15 +140,17 @@ def _numbered(version: Rater, revised: Collection[str]) -> Rater:
 def stored_ids(db: Db, kind: type, ids: Iterable[str]) -> set[str]:
     """Those of `ids` that are stored, found without reading their rows."""
     column = RECORD_TABLES[kind].c.id
-    if not (wanted := all_storable(sorted(set(filter(None, ids))))):
+    if not (wanted := set(filter(None, ids))):
         return set()
-    # As one parameter, which for thousands of ids is several times as quick as a list of them.
-    listed: Select[Any]
+    return set(db.scalars(select(column).where(is_among(db, column, wanted))).all())
+
+
+def is_among(db: Db, column: ColumnElement[str], ids: Iterable[str]) -> ColumnElement[bool]:
+    """`IN` with one parameter, which for thousands of ids is several times as quick as a list of them."""
+    wanted = all_storable(sorted(ids))
     if db.dialect.name == "sqlite":
-        listed = select(func.json_each(json.dumps(wanted)).table_valued("value"))
-    else:
-        listed = select(func.unnest(literal(wanted, ARRAY(Text))))
-    return set(db.scalars(select(column).where(column.in_(listed))).all())
+        return column.in_(select(func.json_each(json.dumps(wanted)).table_valued("value")))
+    return column.in_(select(func.unnest(literal(wanted, ARRAY(Text)))))
 
 
 def batches(ids: Iterable[str | None]) -> Iterator[Sequence[str]]:

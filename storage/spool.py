@@ -1,4 +1,4 @@
-"""Values that wait on the disk, so that grouping any number of them takes little memory."""
+"""Grouping any number of values in little memory: if they are many, they wait on the disk."""
 
 import pickle
 import sqlite3
@@ -18,35 +18,49 @@ _AS_MET = "SELECT min(rowid) OVER (PARTITION BY key) AS first, value FROM spoole
 
 
 class Spool:
-    """A temporary database of SQLite's, which nobody else can open and which leaves no file behind.
+    """Until `move_to_disk` it is a dictionary of lists.
 
-    Values are pickled, which is quick for plain tuples and slow for records.
+    From then on, values are pickled into a temporary database of SQLite's, which nobody else can open and
+    which leaves no file behind.
     """
 
-    def __init__(self) -> None:
-        self._file = sqlite3.connect("", check_same_thread=False)
-        weakref.finalize(self, self._file.close)
-        self._file.executescript("PRAGMA journal_mode=OFF; CREATE TABLE spooled (key, value)")
-        self._held = defaultdict[str, list[object]](list)
+    def __init__(self, *, on_disk: bool = False) -> None:
+        self._file: sqlite3.Connection | None = None
+        self._held = defaultdict[str, list[Any]](list)
         self._room = _HELD
+        if on_disk:
+            self.move_to_disk()
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._file is not None
+
+    def move_to_disk(self) -> None:
+        if not self._file:
+            self._file = sqlite3.connect("", check_same_thread=False)
+            weakref.finalize(self, self._file.close)
+            self._file.executescript("PRAGMA journal_mode=OFF; CREATE TABLE spooled (key, value)")
 
     def add(self, key: str, value: object) -> None:
         self._held[key].append(value)
         self._room -= 1
-        if not self._room:
-            self._flush()
+        if self._file and self._room <= 0:
+            self._flush(self._file)
 
     def groups(self, *, by_key: bool = False) -> Iterator[list[Any]]:
         """The values of each key, as they were added. Keys come as they were first met, or else sorted."""
-        self._flush()
+        if not self._file:
+            yield from map(self._held.__getitem__, sorted(self._held) if by_key else self._held)
+            return
+        self._flush(self._file)
         with _explained():
             for _, rows in groupby(self._file.execute(_BY_KEY if by_key else _AS_MET), itemgetter(0)):
                 yield [value for _, some in rows for value in pickle.loads(some)]
 
-    def _flush(self) -> None:
+    def _flush(self, file: sqlite3.Connection) -> None:
         rows = ((key.encode(errors="surrogatepass"), pickle.dumps(some)) for key, some in self._held.items())
         with _explained():
-            self._file.executemany("INSERT INTO spooled VALUES (?, ?)", rows)
+            file.executemany("INSERT INTO spooled VALUES (?, ?)", rows)
         self._held.clear()
         self._room = _HELD
 

@@ -9,13 +9,12 @@ from ...judge.errors import ProofdeskError
 from ...judge.judgments import Rater, RaterKind
 from ...judge.naming import qualified_name, questions_by_name
 from ...judge.questions import Question
-from ...judge.records import Item, Level
+from ...judge.records import TABLE_BENCHMARK, Item, Level
 from ...judge.spelling import composed, name_key, tidied
 from ...storage.queries import imported, judgments, protocols, raters, systems
 from ...storage.queries.names import NamedItem, named_items, qualified, without_system
 from ...storage.rows import Db, get_all, stored_ids
 from .after_withdrawal import WithdrawnNames
-from .inference import BENCHMARK
 
 _ItemIndex = dict[str, list[NamedItem]]
 
@@ -40,7 +39,7 @@ class ItemNames:
         if spelled not in self._indexes:
             by_name, by_case = self._indexes[spelled] = defaultdict(list), defaultdict(list)
             for each in self._items:
-                if spelled is name_key and each.benchmark == BENCHMARK:
+                if spelled is name_key and each.benchmark == TABLE_BENCHMARK:
                     continue  # a table's ids, such as `aB3` and `Ab3`, may well be two
                 by_name[spelled(each.name)].append(each)
                 by_case[spelled(each.case)].append(each)
@@ -103,7 +102,7 @@ class Catalog:
         return (item.benchmark, question_id) in self._names_in_force
 
     def is_question_of_run(self, benchmark: str, level: Level, name: str) -> bool:
-        return benchmark != BENCHMARK and name.casefold() in map(
+        return benchmark != TABLE_BENCHMARK and name.casefold() in map(
             str.casefold, self._asked_at(benchmark, level)
         )
 

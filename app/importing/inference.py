@@ -24,7 +24,6 @@ from ...judge.spelling import number_in, tidied
 from ...storage.formats.problems import UnreadableError
 from ...storage.formats.text import as_text, parse_json
 
-BENCHMARK = "labels"
 ITEMISED_TYPES = ("rubric", "penalties")
 """Values of `question_type` whose answers have parts, for which only a protocol can give a scale."""
 

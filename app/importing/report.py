@@ -1,5 +1,6 @@
 """What an import added, found already there, and left out."""
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -112,7 +113,7 @@ class ImportReport:
             self.notes.append(f"Left out: {count} not read as {self.format}: {files_in_words(unused)}.")
 
     def mark(self, system: str, case: str, state: State) -> None:
-        self.cases.setdefault(system, {}).setdefault(case, state)
+        self.cases.setdefault(system, {}).setdefault(sys.intern(case), state)  # systems share their cases
 
     def summary(self) -> str:
         """What the import did, in a sentence or two."""

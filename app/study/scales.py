@@ -9,10 +9,8 @@ from typing import Any
 
 from ...judge.naming import Asked
 from ...judge.questions import VERDICTS, Label, Question
+from ...judge.records import TABLE_BENCHMARK
 from ...judge.stats.figure import MISSING
-
-_TABLES = "labels"
-"""The benchmark and protocol of questions that were inferred from a table's values."""
 
 
 def label_numbers(question: Question) -> tuple[float, ...] | None:
@@ -37,7 +35,9 @@ class CountingScale:
     def of(cls, asked: Asked, given: Iterable[Any]) -> "CountingScale":
         """A table declares no labels, so one whose `given` answers are all YES or NO has no PARTIAL."""
         question = max((each for _, each in asked.values()), key=lambda each: len(each.labels))
-        is_inferred = all(benchmark == protocol.name == _TABLES for benchmark, (protocol, _) in asked.items())
+        is_inferred = all(
+            benchmark == protocol.name == TABLE_BENCHMARK for benchmark, (protocol, _) in asked.items()
+        )
         if is_inferred and question.labels == VERDICTS and "PARTIAL" not in given:
             return cls(
                 question, question.model_copy(update={"options": ("NO", "YES"), "keys": (), "levels": ()})

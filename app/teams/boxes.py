@@ -11,10 +11,10 @@ from ...judge.errors import ProofdeskError
 from ...judge.geometry import Box
 from ...judge.judgments import Judgment
 from ...judge.questions import BoxesQuestion
+from ...judge.records import TABLE_BENCHMARK
 from ...judge.stats.boxes import THRESHOLDS, BoxAgreement, box_agreement
 from ...storage.queries import protocols, remarks
 from ...storage.rows import Db
-from ..importing.inference import BENCHMARK as TABLES
 from .answers import TeamAnswers
 from .tally import Tally
 
@@ -78,7 +78,9 @@ class _Graders:
 
     def __init__(self, tally: Tally, boxed: Collection[str], with_boxes: Collection[str]) -> None:
         # A table does not say which of its questions each item was asked.
-        of_tables = tally.items_asked(n for n, each in enumerate(tally.askings) if each.benchmark == TABLES)
+        of_tables = tally.items_asked(
+            n for n, each in enumerate(tally.askings) if each.benchmark == TABLE_BENCHMARK
+        )
         pairs = tally.finished(answered=True, excused=of_tables)
         self._tally, self._boxed = tally, boxed
         self._item, self._rater = tally.items_of(pairs), tally.raters_of(pairs)

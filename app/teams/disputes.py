@@ -99,7 +99,7 @@ def list_disputes(db: Db) -> list[ListedDispute]:
 
 def _audit(study_id: str, asking: Asking) -> Callable[[str], bool]:
     """Whether the lot falls on an item, by its id."""
-    lot, share = content_ids(study_id, asking.question.name), asking.review.audit
+    lot, share = content_ids(study_id, ..., asking.question.name), asking.review.audit
     below = share * 2**128 if asking.question.scale.labels else 0
     return lambda item_id: int(lot(item_id), 16) < below
 

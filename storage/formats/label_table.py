@@ -1,4 +1,4 @@
-"""What a format makes of a table of answers. Its rows wait on the disk, however many they are."""
+"""What a format makes of a table of answers. The rows of a large one wait on the disk."""
 
 import pickle
 from collections import Counter
@@ -13,6 +13,11 @@ from .problems import Problem
 from .sheets import TablePicture
 
 ABOUT_ITEM = ("item", "system", "cluster", "category", "instruction")
+NOTED = "…"
+"""In `AnswerCells`, in place of a note. That stays with its row, so that answers can still repeat."""
+_IN_MEMORY_BYTES = 80_000_000
+_ROW_BYTES = 300
+"""About what a row takes in memory, without its answer, note and instruction."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +48,7 @@ class LabelRow(NamedTuple):
     line: int
     answer: bytes
     """`AnswerCells.packed`."""
+    note: str
     item: str
     system: str
     cluster: str
@@ -68,25 +74,40 @@ class LabelTable:
         """By the row's number."""
         self.row_count = 0
         self.has_instructions = False
-        self._rows = Spool()
+        self._rows, self._size_bytes = Spool(), 0
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._rows.is_on_disk
 
     def add(self, file: str, line: int, cells: Mapping[str, str]) -> None:
         """One answer, by the names of our own columns."""
-        answer = AnswerCells({name: cells[name] for name in cells if name not in ABOUT_ITEM}, {})
-        self.add_packed(file, line, answer.packed(), [cells.get(name, "") for name in ABOUT_ITEM])
+        ours, note = {name: cells[name] for name in cells if name not in ABOUT_ITEM}, cells.get("note", "")
+        answer = AnswerCells(ours | {"note": note and NOTED}, {})
+        self.add_packed(file, line, answer.packed(), note, [cells.get(name, "") for name in ABOUT_ITEM])
 
     def add_packed(
-        self, file: str, line: int, answer: bytes, about: Sequence[str], pictures: Sequence[TablePicture] = ()
+        self,
+        file: str,
+        line: int,
+        answer: bytes,
+        note: str,
+        about: Sequence[str],
+        pictures: Sequence[TablePicture] = (),
     ) -> None:
         """`about` has the cells that `ABOUT_ITEM` names."""
         self.row_count += 1
-        item, system, _, _, instruction = about
+        item, system, cluster, category, instruction = about
         self.systems[system] += 1
         self.has_instructions |= bool(instruction)
-        self._rows.add(composed(item), (self.row_count, file, line, answer, *about))
+        self._size_bytes += _ROW_BYTES + len(answer) + len(note) + len(instruction)
+        if self._size_bytes > _IN_MEMORY_BYTES:
+            self._rows.move_to_disk()
+        row = LabelRow(self.row_count, file, line, answer, note, item, system, cluster, category, instruction)
+        self._rows.add(composed(item), row)
         if pictures:
             self.pictures[self.row_count] = pictures
 
     def rows_by_name(self) -> Iterator[list[LabelRow]]:
         """Those that have one name for their item, together and in the table's order."""
-        return (list(map(LabelRow._make, rows)) for rows in self._rows.groups())
+        return self._rows.groups()

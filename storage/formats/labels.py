@@ -22,7 +22,7 @@ from .label_columns import (
     place_of,
     plain_header,
 )
-from .label_table import ABOUT_ITEM, AnswerCells, LabelTable
+from .label_table import ABOUT_ITEM, NOTED, AnswerCells, LabelTable
 from .parquet import read_parquet
 from .problems import Problem
 from .sheets import Spreadsheet, TablePicture, guard_formula, read_sheets
@@ -158,6 +158,7 @@ class _RowReader:
         self._is_wide = all(each.role != "value" for each in columns)
         places = {each.role: place for place, each in enumerate(columns) if each.header}
         self._about_places = [places.get(role) for role in ABOUT_ITEM]
+        self._note_place = places.get("note")
         self._pictured = {place: each for place, each in enumerate(columns) if each.role == "picture"}
         self._answering = {
             place: each
@@ -175,6 +176,9 @@ class _RowReader:
         about = ["" if place is None else cells[place].strip() for place in self._about_places]
         about[1] = about[1] or self._options.system or ""
         pictures = self._pictures(line, cells) if self._pictured else ()
+        note = ""
+        if (at := self._note_place) is not None and cells[at].strip():
+            note, cells = cells[at], [*cells[:at], NOTED, *cells[at + 1 :]]
         answers, has_rater = self._answers(*[cells[place] for place in self._answering])
         if not (answers or pictures):
             return None
@@ -182,8 +186,8 @@ class _RowReader:
             return self._leave_out(line, f"it names no {'rater' if item else 'item'}")
         if self._is_wide and _SUMMARY.fullmatch(item):
             return self._leave_out(line, f"“{item}” was taken for a summary, and left out")
-        for answer in answers or [AnswerCells({}, {}).packed()]:
-            self._table.add_packed(self._sheet.name, line, answer, about, pictures)
+        for answer, is_noted in answers or [(AnswerCells({}, {}).packed(), False)]:
+            self._table.add_packed(self._sheet.name, line, answer, note if is_noted else "", about, pictures)
         return None
 
     def _leave_out(self, line: int, cause: str) -> None:
@@ -197,8 +201,8 @@ class _RowReader:
                 found.append(TablePicture(path, partial(_picture_at, self._folder, path)))
         return found
 
-    def _answers_in(self, *cells: str) -> tuple[list[bytes], bool]:
-        """And whether the row names a rater."""
+    def _answers_in(self, *cells: str) -> tuple[list[tuple[bytes, bool]], bool]:
+        """Each with whether the row's note is about it; and whether the row names a rater."""
         filled = [pair for pair in zip(self._answering.values(), cells, strict=True) if pair[1].strip()]
         ours = {"question": "outcome"} | ({"rater": self._options.rater} if self._options.rater else {})
         others, rater_header = {}, ""
@@ -206,7 +210,7 @@ class _RowReader:
             if column.role in ("other", *ITEM_COLUMNS):
                 others[column.header] = cell
             elif column.role in SINGLE_ROLES:
-                ours[column.role] = cell if column.role in ("note", "value") else cell.strip()
+                ours[column.role] = cell if column.role == "value" else cell.strip()
             if column.role == "rater":
                 rater_header = column.header
                 ours |= {"rater_kind": column.kind} if column.kind else {}
@@ -217,7 +221,7 @@ class _RowReader:
             if column.role == "answers":
                 kind = {"rater_kind": column.kind} if column.kind else {}
                 answers.append(AnswerCells({**shared, **kind, "rater": column.header, "value": cell}, others))
-        return [each.packed() for each in answers], "rater" in ours
+        return [(each.packed(), "note" in each.ours) for each in answers], "rater" in ours
 
 
 def _picture_at(folder: Entry, path: str) -> bytes:

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from ...judge.facts import NAME, NOT_RUN, SOURCE
 from ...judge.judgments import Cell, Judgment
 from ...judge.records import Attempt, Check, Item, System, Task, Turn
-from ..rows import Db, batches, from_row, get_many, rely_on
+from ..rows import Db, batches, from_row, get_many, is_among, rely_on
 from ..tables.answers import judgment
 from ..tables.evidence import attempt, fact, item, task, turn
 from ..tables.teams import ruling
@@ -59,11 +59,10 @@ def tasks_called(db: Db, benchmark: str, key: str) -> list[Task]:
 def histories(db: Db, item_ids: Iterable[str]) -> dict[Cell, list[Judgment]]:
     """The revisions of every cell of these items, oldest first."""
     found: dict[Cell, list[Judgment]] = defaultdict(list)
-    for some in batches(item_ids):
-        query = select(judgment).where(judgment.c.item_id.in_(some))
-        for row in db.execute(query.order_by(judgment.c.revision, judgment.c.id)):
-            each = from_row(Judgment, row)
-            found[each.cell].append(each)
+    query = select(judgment).where(is_among(db, judgment.c.item_id, item_ids))
+    for row in db.execute(query.order_by(judgment.c.revision, judgment.c.id)):
+        each = from_row(Judgment, row)
+        found[each.cell].append(each)
     return dict(found)
 
 

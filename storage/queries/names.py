@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select, union
 
@@ -19,8 +19,7 @@ _ENDINGS = ("$", r"@\d+$", r"_\d+(@\d+)?$")
 """What `case_name` may have added to a task's key."""
 
 
-@dataclass(frozen=True, slots=True)
-class NamedItem:
+class NamedItem(NamedTuple):
     id: str
     benchmark: str
     level: Level
@@ -62,7 +61,7 @@ def named_items(db: Db, *where: ColumnElement[bool]) -> list[NamedItem]:
         found.append(NamedItem(item_id, benchmark, level, key, case, system, name, system_ids[0] or ""))
     uses = Counter((each.name, each.system) for each in found)
     return [
-        replace(each, name=qualified(each.name, each.id)) if uses[each.name, each.system] > 1 else each
+        each._replace(name=qualified(each.name, each.id)) if uses[each.name, each.system] > 1 else each
         for each in found
     ]
 

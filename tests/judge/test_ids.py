@@ -22,16 +22,16 @@ def plain_id(*parts):
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(values, texts, st.lists(values, max_size=4))
-@example(1e-7, '"\\\x7f\ud83d', [1, True, 1.0, None, -0.0, 1e22])
+@example(1e-7, '"\\\x7f\ud83d', [1, True, 1.0, None, -0.0, 1e22, "%s {}"])
 def test_an_id_is_the_hash_of_its_parts_as_json(first, text, last):
-    assert content_id(first, text, *last) == content_ids(first, *last)(text) == plain_id(first, text, *last)
+    assert content_id(first, text, *last) == plain_id(first, text, *last)
+    assert content_ids(first, ..., *last, ...)(text, first) == plain_id(first, text, *last, first)
 
 
-def test_an_imported_answer_keeps_every_field_whichever_item_it_is_for():
+def test_an_imported_answer_has_one_id_whichever_way_it_is_made():
     said = Judgment(
         "i", "q", "r", 1, "answered", 2, "why", "note", False, "audit", 0.5, "s", 3, {"k": 4}, "x", 5, 6
     )
-    for_j = plain_id("judgment", "j", "q", "r", 1, 5, "answered", 2, "why", "note", False, {"k": 4})
-    assert (
-        said.importer()("j") == replace(said, item_id="j").imported() == replace(said, item_id="j", id=for_j)
-    )
+    expected = plain_id("judgment", "j", "q", "r", 1, 5, "answered", 2, "why", "other", False, {"k": 4})
+    assert said.imported_ids()("j", "other") == expected
+    assert replace(said, item_id="j", note="other").imported().id == expected

@@ -6,7 +6,6 @@ from statistics import median
 
 import numpy as np
 
-from proofdesk.app.importing.inference import BENCHMARK as TABLES
 from proofdesk.app.teams.answers import TeamAnswers
 from proofdesk.app.teams.boxes import BoxComparison
 from proofdesk.app.teams.disputes import ListedDispute
@@ -14,6 +13,7 @@ from proofdesk.app.teams.overview import Coverage, Person, Team
 from proofdesk.judge.geometry import Box
 from proofdesk.judge.ids import content_id
 from proofdesk.judge.questions import BoxesQuestion
+from proofdesk.judge.records import TABLE_BENCHMARK
 from proofdesk.judge.rulings import in_force, standing
 from proofdesk.judge.stats import means
 from proofdesk.judge.stats.boxes import THRESHOLDS, box_agreement
@@ -186,7 +186,7 @@ def _drawn(team_answers, item, question_id):
         }
         for needed in team_answers.needed(item)
     ]
-    if item.benchmark == TABLES:
+    if item.benchmark == TABLE_BENCHMARK:
         answered = [people for people in answered if people] or [set()]
     graded = {rater_id: [] for rater_id in set.intersection(*answered)}
     said = team_answers.said(item.id, question_id).values()

@@ -18,13 +18,13 @@ from ....storage.rows import Db, stored_ids
 from ..catalog import Catalog
 from ..inference import ITEMISED_TYPES, value_for
 from .raters import RaterFinder
-from .source import REMEMBERED, Place, StatedAnswer, mapping_advice
+from .source import REMEMBERED, Place, StatedAnswer, Statement, mapping_advice
 
 Seat = tuple[str, str, int]
 """A cell without its item: the ids of a question and a rater, and the trial."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class CheckedAnswer:
     """Items that got the same answer may share one."""
 
@@ -33,13 +33,14 @@ class CheckedAnswer:
     rater: Rater
     kind: AnswererKind
     judgment: Judgment
-    """It names no item."""
+    """It has no item and no note."""
     seat: Seat
-    first_of: Callable[[str], Judgment]
-    """By an item's id, the row that it is there as the first revision."""
+    id_of: Callable[[str, str], str]
+    """`judgment.imported_ids()`."""
 
 
-Placed = tuple[Place, CheckedAnswer]
+Placed = tuple[Place, CheckedAnswer, str]
+"""With its note."""
 
 
 class AnswerChecker:
@@ -54,16 +55,13 @@ class AnswerChecker:
         self._values: dict[tuple[str, str], Any] = {}
         self._for_any_item: dict[tuple[StatedAnswer, str, str], CheckedAnswer] = {}
 
-    def checked(self, db: Db, item: NamedItem, answers: Iterable[tuple[Place, StatedAnswer]]) -> list[Placed]:
-        if max(len(self._values), len(self._for_any_item)) > REMEMBERED:
-            self._values.clear()
-            self._for_any_item.clear()
+    def checked(self, db: Db, item: NamedItem, answers: Iterable[Statement]) -> list[Placed]:
         by_seat: dict[tuple[Seat, AnswererKind], Placed] = {}
-        for place, stated in answers:
+        for place, stated, note in answers:
             try:
                 answer = self._for_any_item.get((stated, item.benchmark, item.level))
                 answer = answer or self._checked(db, item, place, stated)
-                key, placed = (answer.seat, answer.kind), (place, answer)
+                key, placed = (answer.seat, answer.kind), (place, answer, note)
                 by_seat[key] = _joined(by_seat[key], placed, item) if key in by_seat else placed
             except ProofdeskError as error:
                 whose = "" if isinstance(place, LabelRow) else f"the answer of {stated.rater.name}: "
@@ -71,6 +69,9 @@ class AnswerChecker:
         return list(by_seat.values())
 
     def _checked(self, db: Db, item: NamedItem, place: Place, stated: StatedAnswer) -> CheckedAnswer:
+        if max(len(self._values), len(self._for_any_item)) > REMEMBERED:
+            self._values.clear()
+            self._for_any_item.clear()
         question, question_id = self._question(item, stated.question)
         rater, kind = self._raters.find(stated.rater)
         unanswered = stated.status or ("failed" if kind == "model" else "abstained")
@@ -95,7 +96,7 @@ class AnswerChecker:
         judgment = Judgment(status=unanswered if value is None else "answered", value=value, **fields)
         judgment = judgment.having_seen(stated.seen) if stated.seen else judgment
         seat = question_id, rater.id, trial
-        answer = CheckedAnswer(stated, question, rater, kind, judgment, seat, judgment.importer())
+        answer = CheckedAnswer(stated, question, rater, kind, judgment, seat, judgment.imported_ids())
         if suits_any_item:
             self._for_any_item[stated, item.benchmark, item.level] = answer
         return answer
@@ -154,11 +155,11 @@ def _check_trial(rater: Rater, trial: int) -> None:
 
 def _joined(earlier: Placed, later: Placed, item: NamedItem) -> Placed:
     """Of two answers in one cell. A rater's boxes on an item's several pictures are one answer."""
-    (there, first), (here, second) = earlier, later
+    (there, first, first_note), (here, second, second_note) = earlier, later
     ours, theirs = first.judgment, second.judgment
     if isinstance(first.stated.value, list) and isinstance(second.stated.value, list):
-        both = replace(theirs, value=ours.value + theirs.value, note=theirs.note or ours.note)
-        return here, replace(second, judgment=both, first_of=both.importer())
+        both = replace(theirs, value=ours.value + theirs.value)
+        return here, replace(second, judgment=both, id_of=both.imported_ids()), second_note or first_note
     if theirs.value is None or theirs.value == ours.value:
         return earlier
     if ours.value is None:

@@ -9,6 +9,7 @@ from ....judge.errors import ProofdeskError
 from ....judge.facts import CATEGORY, JOINED, PROTOCOL
 from ....judge.judgments import Judgment
 from ....judge.questions import Question
+from ....judge.records import TABLE_BENCHMARK
 from ....judge.spelling import name_key
 from ....judge.wording import counted
 from ....storage.formats.text import as_text
@@ -18,7 +19,7 @@ from ....storage.queries.rulings import Place
 from ....storage.rows import Db
 from ....storage.store import Store
 from ..catalog import Catalog, ItemNames
-from ..inference import BENCHMARK, value_for
+from ..inference import value_for
 from ..report import ImportReport
 from .moving import Destination, move_answers
 
@@ -27,7 +28,7 @@ def join_early_labels(store: Store, report: ImportReport, *, is_run: bool) -> No
     """A dry run has not stored its items, so it counts the names that fit, and cannot check the answers."""
     with store.read() as db:
         benchmarks = protocols.in_force(db).keys()
-        if BENCHMARK not in benchmarks or not (is_run or len(benchmarks) > 1):
+        if TABLE_BENCHMARK not in benchmarks or not (is_run or len(benchmarks) > 1):
             return
         catalog = Catalog(db)
         planned = list(_planned_items(catalog, report)) if report.dry_run and is_run else []
@@ -38,7 +39,9 @@ def join_early_labels(store: Store, report: ImportReport, *, is_run: bool) -> No
 
 
 def _planned_items(catalog: Catalog, report: ImportReport) -> Iterator[NamedItem]:
-    stored = {(each.system, each.case) for each in catalog.items.values() if each.benchmark != BENCHMARK}
+    stored = {
+        (each.system, each.case) for each in catalog.items.values() if each.benchmark != TABLE_BENCHMARK
+    }
     for system, cases in report.cases.items():
         for case in (each for each in cases if (system, each) not in stored):
             yield NamedItem("", "", "attempt", case, case, system, f"{case}|{system}")
@@ -48,10 +51,14 @@ def _pairs(
     db: Db, catalog: Catalog, planned: list[NamedItem], report: ImportReport
 ) -> list[tuple[NamedItem, NamedItem]]:
     """Each item that a table made, with the one item of a run that has its name."""
-    of_runs = [*planned, *(each for each in catalog.items.values() if each.benchmark != BENCHMARK)]
+    of_runs = [*planned, *(each for each in catalog.items.values() if each.benchmark != TABLE_BENCHMARK)]
     names, systems = ItemNames(of_runs), {name_key(each.system): each.system for each in of_runs}
-    pictured = imported.items_with_turns(db, BENCHMARK)
-    own = (each for each in catalog.items.values() if each.benchmark == BENCHMARK and each.id not in pictured)
+    pictured = imported.items_with_turns(db, TABLE_BENCHMARK)
+    own = (
+        each
+        for each in catalog.items.values()
+        if each.benchmark == TABLE_BENCHMARK and each.id not in pictured
+    )
     found = [(each, names.called(each.name, systems.get(name_key(each.system), each.system))) for each in own]
     if unclear := [each for each, fitting in found if len(fitting) > 1]:
         report.notes.append(
@@ -138,5 +145,5 @@ def _retire(db: Db, catalog: Catalog, joined: dict[str, str]) -> None:
         facts.revise(db, joined[own_id], CATEGORY, category)
     for own_id, target_id in joined.items():
         facts.revise(db, own_id, JOINED, target_id)
-    if all(each.benchmark != BENCHMARK or each.id in joined for each in catalog.items.values()):
-        facts.revise(db, BENCHMARK, PROTOCOL, None)
+    if all(each.benchmark != TABLE_BENCHMARK or each.id in joined for each in catalog.items.values()):
+        facts.revise(db, TABLE_BENCHMARK, PROTOCOL, None)

@@ -34,7 +34,7 @@ class UnnamedChanges:
         """`answered` is an item that the project has."""
         case = name_key(answered.item.case)
         if all(not row.system and name_key(row.item) == case for row in answered.rows):
-            self._waiting[answered.item.id] = [answer for _, answer in answers]
+            self._waiting[answered.item.id] = [answer for _, answer, _ in answers]
             if len(self._waiting) >= _ITEMS_AT_ONCE:
                 self._count()
 

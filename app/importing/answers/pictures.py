@@ -18,7 +18,15 @@ from ..catalog import Catalog
 from ..inference import infer_question, strays, widened
 from ..report import ImportReport
 from .picture_items import BENCHMARK, items_of
-from .source import AnsweredItem, AnswerSource, MatchedPicture, Place, StatedAnswer, StatedRater, ValueMapping
+from .source import (
+    AnsweredItem,
+    AnswerSource,
+    MatchedPicture,
+    StatedAnswer,
+    StatedRater,
+    Statement,
+    ValueMapping,
+)
 
 _SKIPPED = "skipped"
 _STARS = ("1", "2", "3", "4", "5")
@@ -70,7 +78,7 @@ class PictureSource(AnswerSource):
 
     def answers(
         self, db: Db, answered: AnsweredItem, pictures: Sequence[MatchedPicture]
-    ) -> Iterator[tuple[Place, StatedAnswer]]:
+    ) -> Iterator[Statement]:
         """Two exports may call one person differently, so an annotation that is known keeps its rater."""
         item = answered.item
         stored = (each for history in imported.histories(db, [item.id]).values() for each in history)
@@ -80,13 +88,11 @@ class PictureSource(AnswerSource):
                 rater = _rater(matched.picture, marking)
                 if known := by_origin.get(marking.origin):
                     rater = StatedRater(self._catalog.rater_names[known.id], known.kind)
-                yield from (
-                    (matched.picture, each) for each in self._of_marking(item, matched, marking, rater)
-                )
+                yield from self._of_marking(item, matched, marking, rater)
 
     def _of_marking(
         self, item: NamedItem, matched: MatchedPicture, marking: Marking, rater: StatedRater
-    ) -> Iterator[StatedAnswer]:
+    ) -> Iterator[Statement]:
         asked = self._catalog.asked_of(item).values()
         skipped = {each.name: _SKIPPED for each in asked if marking.skipped and each.is_required}
         abstained = marking.abstained | skipped
@@ -97,7 +103,7 @@ class PictureSource(AnswerSource):
             value, question = marking.answers.get(name), name
             if isinstance(value, list):
                 value, question = [_placed(box, item, matched) for box in value], self._for_boxes(item, name)
-            yield StatedAnswer(
+            stated = StatedAnswer(
                 rater,
                 question,
                 value,
@@ -105,12 +111,12 @@ class PictureSource(AnswerSource):
                 seen=["unknown"] if name in marking.not_blind else [],
                 fields={
                     "reason": abstained.get(name, "") if value is None else "",
-                    "note": marking.notes.get(name, marking.note),
                     "duration_ms": marking.duration_ms,
                     "details": details,
                 },
                 written=value if isinstance(value, str) else "",
             )
+            yield matched.picture, stated, marking.notes.get(name, marking.note)
 
     def _for_boxes(self, item: NamedItem, name: str) -> str:
         """Boxes find the item's only question that takes any, whatever their field is called."""

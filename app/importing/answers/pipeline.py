@@ -9,7 +9,7 @@ from ....judge.assets import Asset
 from ....judge.corrections import AnswersChoice, checked_choice
 from ....judge.errors import ProofdeskError
 from ....judge.facts import CATEGORY, PROTOCOL, Fact
-from ....judge.judgments import Judgment
+from ....judge.judgments import Judgment, SharedJudgment
 from ....judge.progress import Progress
 from ....judge.protocol import Protocol
 from ....judge.records import Attempt, Item, System, Task, Turn
@@ -29,7 +29,7 @@ from ..catalog import Catalog
 from ..inference import protocol_with
 from ..report import ImportReport, State
 from ..request import ImportRequest
-from .checking import AnswerChecker, Placed, Seat
+from .checking import AnswerChecker, CheckedAnswer, Placed, Seat
 from .moving import move_answers, to_wider_questions
 from .other_system import UnnamedChanges
 from .picture_items import load_pictures
@@ -174,22 +174,25 @@ class AnswersImport:
         return _ReadItem(answered, evidence, answers)
 
     def _write(self, db: Db, batch: Sequence[_ReadItem]) -> None:
-        records: list[Any] = [record for each in batch for record in (*each.answered.records, *each.evidence)]
-        item_ids = [each.answered.item.id for each in batch]
-        stored = self._count(db, item_ids, records)
-        histories, ruled = self._histories(db, stored), rulings.current(db, among=stored)
+        records: list[Any] = [record for each in batch for record in each.answered.records + each.evidence]
+        stored = self._count(db, [each.answered.item.id for each in batch], records)
+        histories = self._histories(db, stored)
+        has_rulings = any(answer.kind == "ruling" for each in batch for _, answer, _ in each.answers)
+        ruled = rulings.current(db, among=stored) if has_rulings else {}
         known = (each.answered.item for each in batch if not each.answered.records)
         imported.rely_on_items(db, [each.id for each in known if each.benchmark == self._source.benchmark])
-        said: list[Judgment | Ruling] = []
+        given: list[Placed] = []
+        said: list[SharedJudgment | Ruling] = []
         for answered, evidence, answers in batch:
             item = answered.item
             own = histories.get(item.id, {})
-            new = self._new_answers(db, item, self._without_outdated(db, item, answers, own), own, ruled)
-            said += new
+            given += (fresh := self._without_outdated(db, item, answers, own))
+            said += (new := self._new_answers(db, item.id, fresh, own, ruled))
             self._report.completed += bool(evidence and not answered.records)
             is_empty = not (answers or answered.pictures)
             state: State = "present" if new or evidence else "missing" if is_empty else "already there"
             self._report.mark(item.system, item.case, state)
+        self._count_raters(Counter(answer for _, answer, _ in given))
         records += said
         records += map(self._raters.found_by_id, {each.rater_id for each in said})
         categories = {each.item.id: each.category for each, _, _ in batch if each.category}
@@ -231,54 +234,61 @@ class AnswersImport:
             for said in history
             if seat not in own
         ]
-        fresh = [(at, a) for at, a in answers if (self._kept(a.seat), a.judgment.value) not in earlier]
+        fresh = [
+            (at, a, note) for at, a, note in answers if (self._kept(a.seat), a.judgment.value) not in earlier
+        ]
         if len(fresh) < len(answers):
-            fresh = [(place, answer) for place, answer in fresh if answer.kind != "ruling"]
+            fresh = [(at, a, note) for at, a, note in fresh if a.kind != "ruling"]
             self._to_earlier_wording += len(answers) - len(fresh)
             self._report.left_out += len(answers) - len(fresh)
             self._report.needs_choice = True
         return fresh
 
+    def _count_raters(self, given: Mapping[CheckedAnswer, int]) -> None:
+        for answer in sorted(given, key=lambda each: each.kind == "ruling"):
+            name = self._catalog.rater_names.get(answer.rater.id, answer.rater.name)
+            self._report.raters[name, answer.kind] += given[answer]
+            if "question_type" in answer.judgment.details:
+                self._kept_as_text.add(answer.question.name)
+
     def _new_answers(
         self,
         db: Db,
-        item: NamedItem,
+        item_id: str,
         answers: list[Placed],
         histories: _Histories,
         ruled: Mapping[rulings.Place, list[Ruling]],
-    ) -> list[Judgment | Ruling]:
+    ) -> list[SharedJudgment | Ruling]:
         """Rulings come last, since they settle the answers beside them."""
-        report = self._report
-        records: list[Judgment | Ruling] = []
-        added: dict[Seat, Judgment] = {}
-        for placed in sorted(answers, key=lambda each: each[1].kind == "ruling"):
+        report, settling = self._report, []
+        records: list[SharedJudgment | Ruling] = []
+        added: dict[Seat, str] = {}
+        for placed in answers:
             answer = placed[1]
-            said, seat = answer.judgment, self._kept(answer.seat)
-            report.raters[self._catalog.rater_names.get(said.rater_id, answer.rater.name), answer.kind] += 1
-            if "question_type" in said.details:
-                self._kept_as_text.add(answer.question.name)
+            seat = self._kept(answer.seat)
             if answer.kind == "ruling":
-                current = {each: history[-1] for each, history in histories.items()} | added
-                seen = self._people_answers(current, said.question_id)
-                is_new = bool(self._people_answers(added, said.question_id))
-                before = ruled.get((item.id, said.question_id), [])
-                if ruling := ruling_revision(
-                    db, item.id, placed, before, seen, report, has_new_answers=is_new
-                ):
-                    records.append(ruling)
-            elif judgment := revision(db, item.id, placed, histories.get(seat, ()), report):
-                added[seat] = judgment
+                settling.append(placed)
+            elif judgment := revision(db, item_id, placed, histories.get(seat, ()), report):
+                added[seat] = judgment.id
                 records.append(judgment)
                 report.under_earlier_wording += answer.stated.question in self._catalog.earlier_questions
+        for placed in settling:
+            question_id = placed[1].judgment.question_id
+            stored = {seat: last.id for seat, (*_, last) in histories.items() if last.status != "retracted"}
+            seen, is_new = (
+                self._of_people(stored | added, question_id),
+                bool(self._of_people(added, question_id)),
+            )
+            before = ruled.get((item_id, question_id), [])
+            if ruling := ruling_revision(db, item_id, placed, before, seen, report, has_new_answers=is_new):
+                records.append(ruling)
         return records
 
-    def _people_answers(self, current: Mapping[Seat, Judgment], question_id: str) -> list[str]:
+    def _of_people(self, answer_ids: Mapping[Seat, str], question_id: str) -> list[str]:
         return sorted(
-            each.id
-            for (_, rater_id, _), each in current.items()
-            if each.question_id == question_id
-            and each.status != "retracted"
-            and self._catalog.raters[rater_id].kind == "human"
+            answer_id
+            for (asked, rater_id, _), answer_id in answer_ids.items()
+            if asked == question_id and self._catalog.raters[rater_id].kind == "human"
         )
 
     def _categorised(self, db: Db, categories: Mapping[str, str]) -> list[Fact]:

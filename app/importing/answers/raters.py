@@ -34,7 +34,9 @@ class RaterFinder:
         """`given` is `--rater-kind`: a kind by name, and under the empty name the kind of all others."""
         self._catalog = catalog
         self._known = catalog.known_raters
-        written = Counter(each.name for each in counts.elements())
+        written = Counter[str]()
+        for each, count in counts.items():
+            written[each.name] += count
         self._names = Spellings((name for _, name in self._known), written)
         self._given = {name_key(name): kind_called(kind) for name, kind in given.items()}
         self._said_elsewhere = {(each.kind, self._names.of(each.name)) for each in counts if each.kind}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ....judge.geometry import Box
 from ....judge.ids import content_id
-from ....judge.judgments import Judgment
+from ....judge.judgments import Judgment, SharedJudgment
 from ....judge.questions import Question
 from ....judge.rulings import standing
 from ....judge.teamwork import Ruling
@@ -20,13 +20,13 @@ _IMPORTED_AT = 0
 
 def revision(
     db: Db, item_id: str, placed: Placed, history: Sequence[Judgment], report: ImportReport
-) -> Judgment | None:
+) -> SharedJudgment | None:
     """The row to add, if any. It may correct an imported answer, but never one given in Proofdesk."""
-    place, answer = placed
+    place, answer, note = placed
     new, current = answer.judgment, history[-1] if history else None
     is_answer = new.status == "answered"
     if current:
-        repeated = [each for each in history if _repeats(new, each, answer)]
+        repeated = [each for each in history if _repeats(answer, note, each)]
         rely_on(db, Judgment, [each.id for each in repeated[-1:] if each.created_ms is None])
         if repeated and repeated[-1] is current:
             report.already_there["judgments"] += is_answer
@@ -42,8 +42,8 @@ def revision(
     else:
         report.unanswered += 1
     if current:
-        return replace(new, item_id=item_id, revision=current.revision + 1).imported()
-    return answer.first_of(item_id)
+        new = replace(new, item_id=item_id, note=note, revision=current.revision + 1).imported()
+    return SharedJudgment(new, new.id if current else answer.id_of(item_id, note), item_id, note)
 
 
 def ruling_revision(
@@ -57,21 +57,11 @@ def ruling_revision(
     has_new_answers: bool,
 ) -> Ruling | None:
     """By the same rule. `seen` are people's answers, and `has_new_answers` says that the file added some."""
-    place, said = placed[0], placed[1].judgment
-    if said.value is None:
+    place, answer, note = placed
+    if (said := answer.judgment).value is None:
         return None
     new = Ruling(
-        "",
-        item_id,
-        said.question_id,
-        said.rater_id,
-        0,
-        "answered",
-        said.value,
-        "",
-        said.note,
-        seen,
-        _IMPORTED_AT,
+        "", item_id, said.question_id, said.rater_id, 0, "answered", said.value, "", note, seen, _IMPORTED_AT
     )
     latest = max((each.revision for each in before), default=0)
     is_in_project = any(each.value == new.value for each in standing(before))
@@ -93,9 +83,10 @@ def imported_ruling(ruling: Ruling, revision: int) -> Ruling:
     return replace(ruling, id=content_id("ruling", *said, revision), revision=revision)
 
 
-def _repeats(new: Judgment, old: Judgment, answer: CheckedAnswer) -> bool:
+def _repeats(answer: CheckedAnswer, note: str, old: Judgment) -> bool:
     """A file that merely lacks the note, or does not say that the rater had seen more, changes nothing."""
-    same_note = not new.note or new.note.split() == old.note.split()
+    new = answer.judgment
+    same_note = not note or note.split() == old.note.split()
     as_blind = new.blind or (not old.blind and new.seen - {"unknown"} <= old.seen)
     if not (new.status == old.status and same_note and as_blind):
         return False

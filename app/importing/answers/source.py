@@ -44,10 +44,14 @@ class StatedAnswer:
     """Without a value. By default a person abstained, and a model failed."""
     seen: Sequence[Secret] = ()
     fields: Mapping[str, Any] = field(default_factory=dict)
-    """Further fields of `Judgment`, such as `note`."""
+    """Further fields of `Judgment`, such as `reason`."""
     written: str = ""
     """The value before `--map` renamed it."""
     question_type: str = ""
+
+
+Statement = tuple[Place, StatedAnswer, str]
+"""With its note, which is kept apart since notes seldom repeat."""
 
 
 @dataclass(slots=True)
@@ -109,7 +113,7 @@ class AnswerSource(ABC):
     @abstractmethod
     def answers(
         self, db: Db, answered: AnsweredItem, pictures: Sequence[MatchedPicture]
-    ) -> Iterable[tuple[Place, StatedAnswer]]:
+    ) -> Iterable[Statement]:
         """Asked once the questions are settled, with those of the item's pictures that fit it."""
 
 

@@ -8,23 +8,23 @@ from typing import NamedTuple
 
 from ....judge.errors import ProofdeskError
 from ....judge.questions import Question
-from ....judge.records import Level, System, Task
+from ....judge.records import TABLE_BENCHMARK, Level, System, Task
 from ....judge.spelling import tidied
 from ....judge.wording import counted
 from ....storage.formats.label_table import AnswerCells, LabelRow, LabelTable
 from ....storage.queries.names import NamedItem
 from ....storage.rows import Db
 from ..catalog import Catalog
-from ..inference import BENCHMARK, ITEMISED_TYPES, infer_question, strays, widened
+from ..inference import ITEMISED_TYPES, infer_question, strays, widened
 from ..report import ImportReport
 from .source import (
     REMEMBERED,
     AnsweredItem,
     AnswerSource,
     MatchedPicture,
-    Place,
     StatedAnswer,
     StatedRater,
+    Statement,
     ValueMapping,
     mapping_advice,
 )
@@ -51,7 +51,7 @@ class _Use:
 
 
 class TableSource(AnswerSource):
-    benchmark = BENCHMARK
+    benchmark = TABLE_BENCHMARK
     shared_kinds = (Task, System)
 
     def __init__(
@@ -67,7 +67,7 @@ class TableSource(AnswerSource):
         self._finder = finder = ItemFinder(catalog, table, self.refuse)
         self.has_own_items = False
         for item, rows in finder.find():
-            self.has_own_items |= item.benchmark == BENCHMARK
+            self.has_own_items |= item.benchmark == TABLE_BENCHMARK
             self._tally(item, rows)
         self.item_count = finder.item_count
         report.leave_out(*table.problems, *finder.unknown)
@@ -105,12 +105,12 @@ class TableSource(AnswerSource):
 
     def answers(
         self, db: Db, answered: AnsweredItem, pictures: Sequence[MatchedPicture]
-    ) -> Iterator[tuple[Place, StatedAnswer]]:
+    ) -> Iterator[Statement]:
         benchmark, level = answered.item.benchmark, answered.item.level
         for row in answered.rows:
             answer, wording = self._stated(row.answer, benchmark, level)
             if wording.says_something:
-                yield row, answer
+                yield row, answer, row.note
 
     def _tally(self, item: NamedItem, rows: list[LabelRow]) -> None:
         for row in rows:
@@ -129,7 +129,7 @@ class TableSource(AnswerSource):
         answer = stated_answer(cells, self._mapping)
         text = answer.value if isinstance(answer.value, str) else None
         asked = (answer.question, answer.question_type, text)
-        is_own = benchmark == BENCHMARK and cells["rater"]
+        is_own = benchmark == TABLE_BENCHMARK and cells["rater"]
         return answer, _Wording(answer.rater, says_something(cells), *(asked if is_own else ()))
 
     def _by_question(self, cells: AnswerCells, benchmark: str, level: Level) -> AnswerCells:

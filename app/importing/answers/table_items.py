@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from operator import attrgetter
 
 from ....judge.facts import NAME, Fact
-from ....judge.records import Attempt, Item, System, Task
+from ....judge.records import TABLE_BENCHMARK, Attempt, Item, System, Task
 from ....judge.spelling import composed, name_key
 from ....judge.wording import counted
 from ....storage.formats.annotations.annotated import AnnotatedPicture
@@ -15,7 +15,6 @@ from ....storage.formats.problems import Problem
 from ....storage.queries.names import NamedItem, without_system
 from ....storage.spool import Spool
 from ..catalog import Catalog
-from ..inference import BENCHMARK
 from .source import REMEMBERED, AnsweredItem
 from .spellings import Spellings
 
@@ -27,13 +26,13 @@ _Making = tuple[str, ...]
 class ItemFinder:
     """Finds the project's items, and makes those that it lacks. `refuse` is told why the table is invalid.
 
-    What it finds waits on the disk. Go through `find` before asking for anything else.
+    What it finds waits where the table's rows do. Go through `find` before asking for anything else.
     """
 
     def __init__(self, catalog: Catalog, table: LabelTable, refuse: Callable[[Problem], None]) -> None:
         self._catalog, self._table, self._refuse = catalog, table, refuse
         self._systems = Spellings({each.system for each in catalog.items.values()}, table.systems)
-        self._found, self._made_names, self._categorised = Spool(), Spool(), Spool()
+        self._found, self._made_names, self._categorised = (Spool(on_disk=table.is_on_disk) for _ in range(3))
         self._known_ids: set[str] = set()
         self._instructions: dict[str, str] = {}
         """By the task's key, where the table has any."""
@@ -55,9 +54,10 @@ class ItemFinder:
             for system, (fullest, rows) in self._by_system(named_alike).items():
                 if found := self._find(fullest, system):
                     item, making = found
-                    self._note(item, fullest if making else None, rows)
-                    names = (item.cluster, item.case, item.system, item.name) if making else ()
-                    self._found.add(item.id, (item.id, names, making, list(map(tuple, rows))))
+                    if making:
+                        self._check_clusters(item, fullest, rows)
+                    self._note(item, rows)
+                    self._found.add(item.id, (item, making, rows))
                     yield item, rows
         self._settle_categories()
 
@@ -68,7 +68,7 @@ class ItemFinder:
             categories = {self._categories.of(composed(row.category)) for row in rows if row.category}
             if len(categories) == 1:
                 answered.category = categories.pop()
-            if self._table.pictures and item.benchmark == BENCHMARK:
+            if self._table.pictures and item.benchmark == TABLE_BENCHMARK:
                 answered.pictures = self._pictures(rows)
             yield answered
 
@@ -77,7 +77,7 @@ class ItemFinder:
 
     def notes(self) -> Iterator[str]:
         yield from self._systems.notes()
-        if self._made and any(each.benchmark != BENCHMARK for each in self._catalog.items.values()):
+        if self._made and any(each.benchmark != TABLE_BENCHMARK for each in self._catalog.items.values()):
             yield (
                 f"No item of the project fits {counted(self._made, 'name')}, such as “{self._first_made}”; "
                 "they become items of their own, and join a run that has them when it is imported."
@@ -94,13 +94,9 @@ class ItemFinder:
             yield f"The table's pictures of {count} are not used: the project has their evidence from a run."
 
     def _groups(self, *, by_id: bool) -> Iterator[tuple[NamedItem, _Making, list[LabelRow]]]:
-        for (item_id, names, making, plain), *more in self._found.groups(by_key=by_id):
-            if more:
-                plain = sorted([*plain, *(row for *_, rows in more for row in rows)])
-            item = (
-                NamedItem(item_id, BENCHMARK, "attempt", *names) if making else self._catalog.items[item_id]
-            )
-            yield item, making, list(map(LabelRow._make, plain))
+        for found in self._found.groups(by_key=by_id):
+            item, making, rows = found[0]
+            yield item, making, rows if len(found) == 1 else sorted(row for *_, some in found for row in some)
 
     def _by_system(self, rows: list[LabelRow]) -> dict[str, tuple[LabelRow, list[LabelRow]]]:
         """Each with its first row that has a cluster: people often fill in such cells only once."""
@@ -115,8 +111,8 @@ class ItemFinder:
     def _find(self, row: LabelRow, system: str) -> tuple[NamedItem, _Making] | None:
         name = row.item
         found = self._catalog.items_called(name, system)
-        if len(found) == 2 and {each.benchmark for each in found} != {BENCHMARK}:
-            own = [each for each in found if each.benchmark == BENCHMARK and each.name == name]
+        if len(found) == 2 and {each.benchmark for each in found} != {TABLE_BENCHMARK}:
+            own = [each for each in found if each.benchmark == TABLE_BENCHMARK and each.name == name]
             found = (
                 own if len(own) == 1 else found
             )  # an earlier table's, whose answers could not join the run
@@ -149,11 +145,11 @@ class ItemFinder:
             self._refuse(row.problem(f"an earlier row gives “{key}” another instruction. {advice}"))
         task = self._task(key, instruction)
         attempt = Attempt.of(task, self._system(system)[0] if system else None, run=name)
-        item = Item.of(BENCHMARK, task, attempt)
+        item = Item.of(TABLE_BENCHMARK, task, attempt)
         self._made, self._first_made = self._made + 1, self._first_made or name
         self._made_names.add(_likeness(name, system), (self._made, name))
         making = (task.id, instruction, attempt.id, item.sort_key)
-        return NamedItem(item.id, BENCHMARK, item.level, key, case, system, name), making
+        return NamedItem(item.id, TABLE_BENCHMARK, item.level, key, case, system, name), making
 
     def _records(self, item: NamedItem, *making: str) -> list[object]:
         task_id, instruction, attempt_id, sort_key = making
@@ -162,20 +158,22 @@ class ItemFinder:
             Task(task_id, item.cluster, instruction, "", "", {}),
             *named,
             Attempt(attempt_id, task_id, named[0].id if named else None),
-            Item(item.id, BENCHMARK, item.level, task_id, attempt_id, None, None, None, sort_key),
+            Item(item.id, TABLE_BENCHMARK, item.level, task_id, attempt_id, None, None, None, sort_key),
             Fact.of(item.id, NAME, item.name),
         ]
 
-    def _note(self, item: NamedItem, made_from: LabelRow | None, rows: list[LabelRow]) -> None:
-        """What the rows say of the item itself."""
-        for row in filter(_CLUSTER, rows) if made_from else ():
-            if made_from and composed(row.cluster) != item.cluster:
+    def _check_clusters(self, item: NamedItem, made_from: LabelRow, rows: list[LabelRow]) -> None:
+        for row in filter(_CLUSTER, rows):
+            if composed(row.cluster) != item.cluster:
                 clusters = f"“{row.cluster}” here, but “{item.cluster}” on line {made_from.line}"
                 self._refuse(row.problem(f"the cluster of “{item.name}” is {clusters}"))
+
+    def _note(self, item: NamedItem, rows: list[LabelRow]) -> None:
+        """What the rows say of the item itself."""
         if categories := {composed(row.category) for row in rows if row.category}:
             self._categorised.add(item.id, (item.name, categories))
         pictures = self._table.pictures
-        if pictures and item.benchmark != BENCHMARK and any(row.number in pictures for row in rows):
+        if pictures and item.benchmark != TABLE_BENCHMARK and any(row.number in pictures for row in rows):
             self._unused_pictures.add(item.id)
 
     def _settle_categories(self) -> None:

@@ -29,7 +29,6 @@ def stated_answer(row: AnswerCells, mapping: ValueMapping) -> StatedAnswer:
     seen = _seen(row, others) if says_something(row) else []
     fields = {
         "reason": row["reason"] or ("" if value else row["value"].strip()),
-        "note": row["note"],
         "stratum": row["stratum"],
         **_circumstances(row, others),
         "details": {"columns": others} if others else {},

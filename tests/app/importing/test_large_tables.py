@@ -9,7 +9,7 @@ import pytest
 from proofdesk import ProofdeskError
 from proofdesk.app.importing.answers import pipeline
 from proofdesk.storage import spool
-from proofdesk.storage.formats import text
+from proofdesk.storage.formats import label_table, text
 from proofdesk.storage.formats.sheets import read_sheets
 from proofdesk.storage.formats.source import open_entry
 from support.runs import write
@@ -20,6 +20,7 @@ HEADER = "item,system,cluster,category,rater,value,note\n"
 
 def as_if_large(monkeypatch):
     monkeypatch.setattr(spool, "_HELD", 7)
+    monkeypatch.setattr(label_table, "_IN_MEMORY_BYTES", 4000)
     monkeypatch.setattr(text, "MB", 50)
     monkeypatch.setattr(pipeline, "_LARGE", 1)
     monkeypatch.setattr(pipeline, "BATCH_ROWS", 60)
