@@ -18,7 +18,8 @@ from ...storage.rows import Db, append
 from ...storage.store import Store
 from ...storage.tables import RECORD_TABLES
 from ...storage.withdrawal import marks, twins
-from ..corrections.names import NO_BAR, withdrawn_names
+from ...storage.withdrawal.names import is_withdrawn_name
+from ..corrections.names import NO_BAR
 from ..outline.items import lacks_a_page, own_protocol, plan_items
 from ..outline.tasks import OutlinedTask, StudyOutline, read_outline
 from ..protocols import apply_protocol
@@ -160,7 +161,7 @@ class _Attempts:
         if "|" in self._system:
             return [NO_BAR]
         is_withdrawn = self._system_ids[0] in {each.id for each in marks.withdrawn(db, System)}
-        if is_withdrawn or name_key(self._system) in map(name_key, withdrawn_names(db, System)):
+        if is_withdrawn or is_withdrawn_name(db, System, self._system):
             return [f"{self._system} is withdrawn. Restore it, or give this system another name."]
         guessed = (each for each in self._matches.values() if each.how != "chosen")
         if self._pages.are_of_several_systems({page for each in guessed for page in each.candidates}):

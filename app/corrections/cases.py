@@ -115,7 +115,7 @@ def before_correction(db: Db, case_id: str) -> Wording:
 
 def corrected_ids(db: Db) -> set[str]:
     """Among them are those of all tasks and tests that have a correction to undo."""
-    return {each for each in facts.values(db, CORRECTED) if standing(facts.history(db, each, CORRECTED))}
+    return set(wordings.standing_corrections(db))
 
 
 def library_task_ids(db: Db, among: Sequence[str]) -> set[str]:

@@ -1,10 +1,10 @@
 """Renaming and merging systems and raters. No answer or attempt is moved, so each can be undone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...judge.corrections import CORRECTED, MERGED_INTO
-from ...judge.errors import ProofdeskError
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.facts import NAME
 from ...judge.imports import follows
 from ...judge.judgments import JUDGE, PERSON, Judgment, Rater, RaterKind, shared_name
@@ -13,7 +13,7 @@ from ...judge.spelling import name_key
 from ...judge.wording import counted
 from ...storage.queries import facts, judgments, raters, systems
 from ...storage.rows import Db, append, get_all, get_many
-from ...storage.withdrawal import marks
+from ...storage.withdrawal.names import is_withdrawn_name
 from ..outline.items import complete_items
 from .cases import require_study
 from .roster import KIND_WORDS
@@ -62,8 +62,9 @@ class Renaming:
 def rename_system(db: Db, old: str, new: str, *, merge: bool = False, dry_run: bool = False) -> Renaming:
     """Giving it the name of another system merges the two, which needs `merge`."""
     require_study(db)
-    known = systems.ids_by_name(db)
-    ids, new = _system_ids(known, old), _checked(new)
+    if old not in (known := systems.ids_by_name(db)):
+        raise unknown("system", old, sorted(known))
+    ids, new = known[old], _checked(new)
     if "|" in new:
         raise ProofdeskError(NO_BAR)
     _refuse_withdrawn(db, System, new)
@@ -152,23 +153,13 @@ def find_rater(db: Db, name: str) -> Rater:
     if len({each.kind for each in found}) > 1:
         raise shared_name(name)
     if not found:
-        known = ", ".join(dict.fromkeys(each.name for each in every)) or "it has none yet"
-        raise ProofdeskError(f"There is no rater “{name}”. This project's are: {known}.")
+        raise unknown("rater", name, (each.name for each in every))
     return min(found, key=lambda each: bool(each.settings))
-
-
-def withdrawn_names(db: Db, kind: type[System] | type[Rater]) -> list[str]:
-    """As they were last called."""
-    if kind is System:
-        return [*marks.withdrawn_facts(db, NAME, (each.id for each in marks.withdrawn(db, System))).values()]
-    first = {each.id: each.name for each in marks.withdrawn(db, Rater)}
-    corrected = marks.withdrawn_facts(db, CORRECTED, first)
-    return [corrected[each]["name"] if each in corrected else name for each, name in first.items()]
 
 
 def _refuse_withdrawn(db: Db, kind: type[System] | type[Rater], name: str) -> None:
     """Restoring would otherwise make two of one name."""
-    if name_key(name) in map(name_key, withdrawn_names(db, kind)):
+    if is_withdrawn_name(db, kind, name):
         raise ProofdeskError(f"“{name}” is withdrawn, and keeps that name. Restore it, or choose another.")
 
 
@@ -192,13 +183,6 @@ def _settling(db: Db, both: Sequence[tuple[Judgment, Judgment]]) -> list[object]
     stored = get_many(db, Judgment, revisions)
     again = {old: replace(said, revision=revisions[old]).imported() for old, said in stored.items()}
     return [*again.values(), *(follows(new.id, old) for old, new in again.items())]
-
-
-def _system_ids(known: Mapping[str, list[str]], name: str) -> list[str]:
-    if name not in known:
-        names = ", ".join(sorted(known)) or "it has none yet"
-        raise ProofdeskError(f"There is no system “{name}”. This project's are: {names}.")
-    return known[name]
 
 
 def _checked(name: str) -> str:

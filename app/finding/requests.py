@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from ...judge.errors import ProofdeskError
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.judgments import JUDGE, PERSON, Rater, shared_name
 from ...judge.progress import Progress
 from ...judge.search import SearchQuery
@@ -188,7 +188,5 @@ def _one_of(kind: str, name: str, known: Collection[str]) -> str:
         [name] if name in known else sorted({k for k in known if name_key(k) == name_key(name)})
     )
     if len(alike) != 1:
-        raise ProofdeskError(
-            f"This project has no {kind} “{name}”. It has {', '.join(dict.fromkeys(known)) or 'none'}."
-        )
+        raise unknown(kind, name, known)
     return alike[0]

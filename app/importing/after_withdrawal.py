@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from ...judge.facts import NAME, SITE, Fact
+from ...judge.facts import SITE, Fact
 from ...judge.imports import IN_PLACE_OF
 from ...judge.records import Attempt, Check, System, Task, case_name
 from ...judge.spelling import name_key
@@ -13,16 +13,17 @@ from ...storage.queries import facts
 from ...storage.rows import Db, get_many
 from ...storage.withdrawal import marks
 from ...storage.withdrawal.ledger import has_marks
+from ...storage.withdrawal.names import names
 
 
 class WithdrawnNames:
     """Of what is withdrawn by name. A file that has them must not bring it back as something new."""
 
     def __init__(self, db: Db) -> None:
-        self._system_ids = {each.id for each in marks.withdrawn(db, System)}
-        self._systems = set(marks.withdrawn_facts(db, NAME, self._system_ids).values())
+        systems = names(db, System, withdrawn=True)
+        self._system_ids, self._systems = set(systems), {each.name for each in systems.values()}
         self._in_use = set(facts.system_names(db).values()) if self._system_ids else set()
-        self._tasks = {name_key(each.key) for each in marks.withdrawn(db, Task)}
+        self._tasks = {name_key(each.name) for each in names(db, Task, withdrawn=True).values()}
         checks = marks.withdrawn(db, Check)
         keys = {each.id: each.key for each in get_many(db, Task, (c.task_id for c in checks)).values()}
         self._cases = {name_key(case_name(keys[c.task_id], c.position)) for c in checks if c.task_id in keys}

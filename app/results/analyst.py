@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ...judge.errors import ProofdeskError
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.stats.looking import Look
 from ...judge.system_colours import SystemColours
 from ...storage.queries import facts
@@ -16,7 +16,7 @@ from ..document.plain import plain
 from ..review.queue import Queue
 from ..study import ensembles, splitting
 from ..study.loading import load_study
-from ..study.study import QuestionSheet, Split, Study, TaskSet, unknown
+from ..study.study import QuestionSheet, Split, Study, TaskSet
 from . import agreement, audit, changes, comparison, effort, estimates, failures, scores, wrong_turns
 from .sampling import look_at
 from .scores import Scores
@@ -133,7 +133,7 @@ class Analyst:
         judge = self.judge_called(judge)
         whole = self.study.sheet_of(judge, question)
         if own is not None and own not in whole.items.system.names:
-            raise ProofdeskError(unknown("system", own, whole.items.system.names))
+            raise unknown("system", own, whole.items.system.names)
         study = self.judging(whole.name, task_set)
         sheet = study.sheets[whole.name]
         found = failures.failures(self.store, sheet, judge, own=own)

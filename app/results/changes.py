@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...judge.errors import ProofdeskError
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.records import Check, Task
 from ...judge.stats.figure import Ints, Mask
 from ...judge.stats.looking import Look
@@ -14,7 +14,7 @@ from ...judge.stats.significance import holm
 from ...storage.queries.names import named_items
 from ...storage.rows import Db, get_many
 from ..study.grid import CaseGrid
-from ..study.study import QuestionSheet, Study, unknown
+from ..study.study import QuestionSheet, Study
 from .differences import ScoreDifference, differences, distinguishable
 from .scores import answer_weights, awaits_people
 
@@ -107,7 +107,7 @@ def changes(
     systems = sorted({name for sheet in study.sheets.values() for name in sheet.items.system.groups()})
     for name in (old, new):
         if name not in systems:
-            raise ProofdeskError(unknown("system", name, systems))
+            raise unknown("system", name, systems)
     if old == new:
         raise ProofdeskError(f"Name two different systems. This project has {', '.join(systems)}.")
     if not (sheets := comparable(study.only(question).sheets.values())):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...judge.errors import ProofdeskError
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.judgments import Rater
 from ...judge.stats.figure import MISSING, Ints
 from ...storage.queries import facts, judgments
@@ -13,7 +13,7 @@ from ...storage.store import Store
 from . import examples
 from .facts import ENSEMBLE
 from .items import Factor
-from .study import QuestionSheet, RaterAnswers, Study, unknown
+from .study import QuestionSheet, RaterAnswers, Study
 
 
 def define(store: Store, study: Study, name: str, members: Sequence[str]) -> None:
@@ -27,14 +27,14 @@ def define(store: Store, study: Study, name: str, members: Sequence[str]) -> Non
     }
     for member in members:
         if member not in judges:
-            raise ProofdeskError(unknown("judge with answers named", member, sorted(judges)))
+            raise unknown("judge with answers named", member, sorted(judges))
     if not name or len(set(members)) == 1:
         raise ProofdeskError("An ensemble needs a name and at least two different judges.")
     with store.write() as db:
         if any(name in (rater.name, rater.name.removesuffix("@1")) for rater in judgments.raters(db)):
             raise ProofdeskError(f"“{name}” is already a rater's name. Choose another for the ensemble.")
         if not members and name not in (known := facts.values(db, ENSEMBLE)):
-            raise ProofdeskError(unknown("ensemble", name, sorted(known)))
+            raise unknown("ensemble", name, sorted(known))
         facts.revise(db, name, ENSEMBLE, sorted({judges[member] for member in members}) or None)
 
 

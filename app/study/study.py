@@ -1,6 +1,5 @@
 """A project's answers as arrays: one `QuestionSheet` a question, one element an item."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ...judge.causes import EVIDENCE_NOT_KEPT, NOT_LOADED, TESTER_FAILED
-from ...judge.errors import ProofdeskError
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.judgments import JUDGE, PERSON, Rater, shared_name
 from ...judge.protocol import Protocol, Score
 from ...judge.questions import MAX_SCALE_POINTS, Question
@@ -294,7 +293,7 @@ class Study:
             raise shared_name(name)
         in_full = [*(PERSON + each for each in people), *(JUDGE + each for each in judges)]
         if name is not None and name not in (*people, *judges, *in_full):
-            raise ProofdeskError(unknown("rater with answers named", name, self.raters()))
+            raise unknown("rater with answers named", name, self.raters())
 
     def _unshared(self, kind: str, name: str) -> str:
         return kind + name if name in self.people() and name in self.judges() else name
@@ -303,14 +302,14 @@ class Study:
         if question is None:
             return self
         if question not in self.sheets:
-            raise ProofdeskError(unknown("choice or scale", question, list(self.sheets)))
+            raise unknown("choice or scale", question, list(self.sheets))
         return replace(self, sheets={question: self.sheets[question]})
 
     def sheet_of(self, judge: str, question: str | None = None) -> QuestionSheet:
         """The question that `judge` answered: the one named, else `outcome`, else the first."""
         sheets = {name: sheet for name, sheet in self.only(question).sheets.items() if judge in sheet.judges}
         if judge not in self.judges():
-            raise ProofdeskError(unknown("judge with answers named", judge, self.judges()))
+            raise unknown("judge with answers named", judge, self.judges())
         if not sheets:
             raise ProofdeskError(f"{judge} has not answered “{question}”.")
         return sheets.get("outcome") or next(iter(sheets.values()))
@@ -332,9 +331,3 @@ class Study:
 
         wrong_turns = {name: narrowed(parts) for name, parts in self.wrong_turns.items()}
         return replace(self, sheets=narrowed(self.sheets), wrong_turns=wrong_turns, task_set=task_set)
-
-
-def unknown(kind: str, name: str, known: Sequence[str]) -> str:
-    if versions := [each for each in known if re.sub(r"@\d+", "", each) == name]:
-        return f"“{name}” has several versions. Name one that has answers: {', '.join(versions)}."
-    return f"This project has no {kind} “{name}”. It has {', '.join(known) or 'none'}."

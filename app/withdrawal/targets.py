@@ -1,25 +1,22 @@
 """What a user can withdraw or restore, and finding it by name."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from ...judge.corrections import CORRECTED, MERGED_INTO
-from ...judge.errors import ProofdeskError
-from ...judge.facts import NAME
+from ...judge.errors import ProofdeskError, unknown
 from ...judge.imports import MERGE
 from ...judge.judgments import JUDGE, PERSON, Rater, shared_name
 from ...judge.records import Attempt, Check, System, Task, natural_order
 from ...judge.spelling import name_key
-from ...storage.queries import facts
-from ...storage.rows import Db, get_all
+from ...storage.rows import Db
 from ...storage.withdrawal import marks
+from ...storage.withdrawal.names import names
 from .listing import ListedImport, list_imports
 
 TargetKind = Literal["import", "task", "system", "rater"]
 RECORD_KINDS: tuple[TargetKind, ...] = ("task", "system", "rater")
-_NAMES_SHOWN = 12
+_RECORDS: dict[str, type[Task | System | Rater]] = {"task": Task, "system": System, "rater": Rater}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +40,8 @@ class Target:
 def records(db: Db, kind: TargetKind, *, withdrawn: bool) -> list[Target]:
     """The tasks, systems or raters that are in use, or else those that are withdrawn by name."""
     ids = defaultdict[tuple[str, str], list[str]](list)
-    for record_id, name, role in {"task": _tasks, "system": _systems, "rater": _raters}[kind](db, withdrawn):
-        ids[name, role].append(record_id)
+    for record_id, named in names(db, _RECORDS[kind], withdrawn=withdrawn).items():
+        ids[named].append(record_id)
     nouns = {"": kind, PERSON: "rater", JUDGE: "judge"}
     return [
         Target(kind, name, f"the {nouns[role]} {name}", tuple(ids[name, role]), withdrawn, role)
@@ -73,18 +70,13 @@ def find(db: Db, kind: TargetKind, name: str, *, undo: bool) -> Target:
     for same in (str, name_key):
         for some in (likely, others):
             found = [each for each in some if same(name) in (same(each.name), same(each.role + each.name))]
+            if len({each.role for each in found}) > 1:
+                raise shared_name(name)
             if len(found) > 1:
-                raise shared_name(name) if found[0].role != found[1].role else _unknown(kind, name, found)
+                raise unknown(kind, name, (each.name for each in found))
             if found:
                 return found[0]
-    raise _unknown(f"withdrawn {kind}" if undo else kind, name, likely)
-
-
-def _unknown(what: str, name: str, known: list[Target]) -> ProofdeskError:
-    names = [each.name for each in known[:_NAMES_SHOWN]] + ["…"] * (len(known) > _NAMES_SHOWN)
-    return ProofdeskError(
-        f"No {what} is called “{name}”." + (f" There are: {', '.join(names)}." * bool(names))
-    )
+    raise unknown(f"withdrawn {kind}" if undo else kind, name, (each.name for each in likely))
 
 
 def _import_called(db: Db, import_id: str, *, undo: bool) -> Target:
@@ -94,26 +86,3 @@ def _import_called(db: Db, import_id: str, *, undo: bool) -> Target:
     if undo and found.withdrawn and not found.is_marked:
         raise ProofdeskError(f"{found.source} came with a merge that is withdrawn. Restore that merge.")
     return Target.of_import(found)
-
-
-def _tasks(db: Db, withdrawn: bool) -> Iterable[tuple[str, str, str]]:
-    return ((each.id, each.key, "") for each in (marks.withdrawn if withdrawn else get_all)(db, Task))
-
-
-def _systems(db: Db, withdrawn: bool) -> Iterable[tuple[str, str, str]]:
-    ids = [each.id for each in (marks.withdrawn if withdrawn else get_all)(db, System)]
-    names = (marks.withdrawn_facts if withdrawn else facts.values)(db, NAME, ids)
-    return ((each, names.get(each) or each[:8], "") for each in ids)
-
-
-def _raters(db: Db, withdrawn: bool) -> Iterator[tuple[str, str, str]]:
-    """One who was merged into another goes by that one's name."""
-    raters = {each.id: each for each in (marks.withdrawn if withdrawn else get_all)(db, Rater)}
-    values = marks.withdrawn_facts if withdrawn else facts.values
-    merged_into, corrected = values(db, MERGED_INTO, raters), values(db, CORRECTED, raters)
-    for own_id, rater in raters.items():
-        for _ in raters if own_id in merged_into else ():  # merged copies may have made a circle
-            rater = raters.get(merged_into.get(rater.id) or "", rater)
-        said = corrected.get(rater.id) or {}
-        rater = replace(rater, **{field: said[field] for field in ("name", "kind") if field in said})
-        yield own_id, rater.name, PERSON if rater.kind == "human" else JUDGE

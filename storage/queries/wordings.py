@@ -38,14 +38,20 @@ def of_case(db: Db, case: Task | Check) -> StoredCase:
     return StoredCase(stored, standing(facts.history(db, case.id, CORRECTED)))
 
 
-def tasks_with_keys(db: Db, keys: Collection[str]) -> list[StoredCase]:
-    corrections: dict[str, list[Fact]] = defaultdict(list)
+def standing_corrections(db: Db) -> dict[str, list[Fact]]:
+    """By the id of each record that has any, those that have not been undone, oldest first."""
+    histories: dict[str, list[Fact]] = defaultdict(list)
     query = select(fact).where(fact.c.key == CORRECTED.name).order_by(fact.c.revision, fact.c.id)
     for row in db.execute(query):
-        corrections[row.subject].append(from_row(Fact, row))
+        histories[row.subject].append(from_row(Fact, row))
+    return {subject: left for subject, history in histories.items() if (left := standing(history))}
+
+
+def tasks_with_keys(db: Db, keys: Collection[str]) -> list[StoredCase]:
+    corrections = standing_corrections(db)
 
     def cases(records: Iterable[Task | Check]) -> dict[str, StoredCase]:
-        return {each.id: StoredCase(each, standing(corrections.get(each.id, ()))) for each in records}
+        return {each.id: StoredCase(each, corrections.get(each.id, [])) for each in records}
 
     ids = [task_id for task_id, key in db.execute(select(task.c.id, task.c.key)) if key in keys]
     if not ids:

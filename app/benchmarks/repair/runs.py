@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ....judge.assets import Asset, site_assets
-from ....judge.errors import ProofdeskError
+from ....judge.errors import ProofdeskError, unknown
 from ....judge.facts import NAME, VIEWPORT
 from ....judge.judgments import Judgment
 from ....judge.pages import Action, Site, Viewport
@@ -20,7 +20,6 @@ from ....storage.queries import evidence, facts, protocols
 from ....storage.rows import Db, append, get
 from ....storage.store import Store
 from ...capturing.render_pool import RenderContext, RenderPool
-from ...study.study import unknown
 from . import folders as repair_folders
 from .baselines import BASELINES
 from .measuring import MeasuredRepair, RepairJob, measure, with_assets
@@ -148,7 +147,7 @@ def run_baselines(
     only: Sequence[str] = (),
 ) -> RecordedRepairs:
     if strange := [name for name in only if name not in BASELINES]:
-        raise ProofdeskError(unknown("baseline named", strange[0], list(BASELINES)))
+        raise unknown("baseline named", strange[0], list(BASELINES))
     names = list(only or BASELINES)
     with store.read() as db:
         tasks = find_tasks(db, keys)

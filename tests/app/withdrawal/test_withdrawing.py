@@ -193,7 +193,7 @@ def test_what_is_withdrawn_by_name_stays_out_of_later_imports(project, bring):
     assert [project.status()[each] for each in ("tasks", "systems", "items", "judgments")] == [2, 1, 2, 1]
     project.withdraw(task="t0", undo=True)
     assert project.status()["items"] == 3
-    with pytest.raises(ProofdeskError, match=r"No system is called “c”\. There are: b\."):
+    with pytest.raises(ProofdeskError, match=r"This project has no system “c”\. It has b\."):
         project.withdraw(system="c")
 
 
