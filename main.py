@@ -32,9 +32,9 @@ def main() -> None:
 def _open_window(launch: Launch) -> int:
     gc.disable()  # imports make many objects, and all of them last; `run` turns it on again
     try:
-        # The libraries come before Qt, as PySide reads the source of each module that is imported after it.
-        import proofdesk.app.review.route
-        import proofdesk.storage.store  # noqa: F401
+        from proofdesk.render.environment import load_qt
+
+        load_qt()
         from proofdesk.widgets.application import run
     except ImportError as error:
         sys.exit(f"The window cannot open: {error}\n`proofdesk doctor` lists what this computer lacks.")

@@ -1,5 +1,6 @@
 """Process-wide settings of the web engine."""
 
+import builtins
 import os
 import sys
 from collections.abc import Mapping, MutableMapping, Sequence
@@ -23,8 +24,20 @@ _DRAWING_FLAGS = (
 )
 
 
+def load_qt() -> None:
+    """Import PySide, but not its import hook, which reads the source of every module imported later.
+
+    The hook serves only `from __feature__ import …`, which we do not use.
+    """
+    usual = builtins.__import__
+    import PySide6.QtCore  # noqa: F401
+
+    builtins.__import__ = usual
+
+
 def prepare_engine(*, flags: Sequence[str] = ()) -> None:
     """Cut the engine off from the network. It has no effect once the QApplication exists."""
+    load_qt()
     from PySide6.QtCore import QCoreApplication, Qt
 
     if QCoreApplication.instance() is None:

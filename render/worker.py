@@ -26,10 +26,10 @@ def main() -> None:
     # The engine's processes inherit our standard streams and print to them, so the pipes are moved aside.
     requests, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    prepare_engine(flags=_CAPTURE_FLAGS)
-    renderer = find_renderer()
-
     with loading_for_good():
+        prepare_engine(flags=_CAPTURE_FLAGS)
+        renderer = find_renderer()
+
         from PySide6.QtWidgets import QApplication
 
         from .studio import Studio
