@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 
+from PIL import Image
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QImageReader, QPainter
 
@@ -29,13 +30,13 @@ class Pictures:
         return self._thumbnails.get(asset_id)
 
     def full(self, asset_id: str) -> QImage:
-        return self._full.get(asset_id) or self._full.put(asset_id, self._decode(asset_id))
+        return self._full.get(asset_id) or self._full.put(asset_id, decode(self._bytes(asset_id)))
 
     def thumbnail(self, asset_id: str) -> QImage:
         """The top of the picture, so that a tall page stays recognisable."""
         if cached := self._thumbnails.get(asset_id):
             return cached
-        image = self._full.get(asset_id) or self._decode(asset_id)
+        image = self._full.get(asset_id) or _reduced(self._bytes(asset_id))
         height = max(1, image.width() * THUMBNAIL.height() // THUMBNAIL.width())
         top = image.copy(0, 0, image.width(), min(image.height(), height))
         small = top.scaled(
@@ -43,9 +44,9 @@ class Pictures:
         )
         return self._thumbnails.put(asset_id, small)
 
-    def _decode(self, asset_id: str) -> QImage:
+    def _bytes(self, asset_id: str) -> bytes:
         with self._store.read() as db:
-            return decode(evidence.asset_bytes(db, asset_id))
+            return evidence.asset_bytes(db, asset_id)
 
 
 def decode(data: bytes) -> QImage:
@@ -58,10 +59,7 @@ def decode(data: bytes) -> QImage:
 def _decoded(data: bytes) -> QImage:
     image = QImage.fromData(data) if read_header(data).is_plain else QImage()
     if image.isNull():
-        pixels = shown(data)
-        rows = pixels.tobytes()
-        wrapped = QImage(rows, *pixels.size, 3 * pixels.width, QImage.Format.Format_RGB888)
-        return wrapped.convertToFormat(QImage.Format.Format_RGB32)
+        return _for_qt(shown(data))
     image.setDevicePixelRatio(1)
     if not image.hasAlphaChannel():
         return image.convertToFormat(QImage.Format.Format_RGB32)
@@ -72,6 +70,18 @@ def _decoded(data: bytes) -> QImage:
     with QPainter(opaque) as painter:
         painter.drawImage(0, 0, image)
     return opaque
+
+
+def _reduced(data: bytes) -> QImage:
+    """No narrower than a thumbnail. Pillow, unlike Qt, lets other threads run while it decodes."""
+    pixels = shown(data)
+    return _for_qt(pixels.reduce(max(1, pixels.width // THUMBNAIL.width())))
+
+
+def _for_qt(pixels: Image.Image) -> QImage:
+    rows = pixels.tobytes()
+    wrapped = QImage(rows, *pixels.size, 3 * pixels.width, QImage.Format.Format_RGB888)
+    return wrapped.convertToFormat(QImage.Format.Format_RGB32)
 
 
 class _Cache:

@@ -37,12 +37,14 @@ _LONGEST_NAMED = 60
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+_ROLES = {_Role.DisplayRole, _Role.DecorationRole, _Role.FontRole, _Role.ForegroundRole, _Role.ToolTipRole}
 _Found = tuple[ListedItem, Hit | None] | None
 
 
 class ItemsModel(QAbstractTableModel):
     filled_in = Signal()
     """More of the lines on view can be painted."""
+    picture_arrived = Signal()
 
     def __init__(self, desk: Desk, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,8 +57,9 @@ class ItemsModel(QAbstractTableModel):
         self._folded: set[str] = set()
         self.rows = PagedLines[_Found](desk, self, page_size=20)
         self._thumbnails, self._secrets = Thumbnails(desk, self), SecretsOnRecord(desk, self)
-        for part in (self.rows, self._thumbnails, self._secrets):
+        for part in (self.rows, self._secrets):
             part.arrived.connect(self.filled_in)
+        self._thumbnails.arrived.connect(self.picture_arrived)
 
     def show_listing(self, found: Listing, wanted: Filter, order: Order, groups: list[ItemGroup]) -> None:
         if order.grouped_by != self._order.grouped_by:
@@ -107,11 +110,12 @@ class ItemsModel(QAbstractTableModel):
         return HEADINGS[section] + (" ↓" if self._order.descending else " ↑") * is_sorted
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role not in _ROLES:
+            return None
         column = index.column()
         if group := self.group_at(index.row()):
             return self._heading(group, column, role)
-        wanted = (_Role.DisplayRole, _Role.DecorationRole, _Role.ForegroundRole, _Role.ToolTipRole)
-        if role not in wanted or (found := self._found(index.row())) is None:
+        if role == _Role.FontRole or (found := self._found(index.row())) is None:
             return None
         row = found[0]
         if role == _Role.DecorationRole:

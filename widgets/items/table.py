@@ -107,6 +107,7 @@ class ItemsTable(LinesView):
         header.sectionClicked.connect(lambda section: self.sort_requested.emit(model.ASPECTS[section]))
         self.setItemDelegate(_LineDelegate(items))
         items.filled_in.connect(self.viewport().update)
+        items.picture_arrived.connect(self._update_pictures)
         self.clicked.connect(lambda index: self.fold() if index.column() == model.PICTURE else None)
 
     def set_blind(self, blind: bool) -> None:
@@ -128,6 +129,10 @@ class ItemsTable(LinesView):
             line = self.currentIndex().row()
             with self.keeping_place():
                 self._items.fold(line)
+
+    def _update_pictures(self) -> None:
+        left, width = self.columnViewportPosition(model.PICTURE), self.columnWidth(model.PICTURE)
+        self.viewport().update(left, 0, width, self.viewport().height())
 
 
 class _LineDelegate(QStyledItemDelegate):

@@ -59,11 +59,11 @@ class ItemsWorkspace(Workspace):
             "magnifying-glass", "No item matches", "Try fewer words or another filter.", clear
         )
         self._body, self._screens, self._browser = QStackedWidget(), QStackedWidget(), QWidget()
+        self.setLayout(column(self._screens))  # from the outside in, as a widget is restyled when it is moved
+        self._screens.addWidget(self._browser)
+        self._browser.setLayout(column(self._top_bar(), self._body, gap=0))
         for page in (self.list, self._no_items, self._no_match):
             self._body.addWidget(page)
-        self._browser.setLayout(column(self._top_bar(), self._body, gap=0))
-        self._screens.addWidget(self._browser)
-        self.setLayout(column(self._screens))
         self.setFocusProxy(self.list)
         self._listen_to(self.table)
         self.filters.changed.connect(self._find)
