@@ -4,12 +4,12 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtCore import QSettings, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ..app.benchmark import Benchmark
@@ -38,6 +38,9 @@ from .theme.style import Theme
 if TYPE_CHECKING:
     from .shell.project_view import ProjectView
 
+_OPENING_MS = 400
+"""A project that opens within this time is shown without the start screen before it."""
+
 
 class Window(QWidget):
     _went_wrong = Signal(str)
@@ -53,11 +56,7 @@ class Window(QWidget):
         self.status = StatusStrip()
         self.opener = Opener(settings, self)
         self._restorer = Restorer(self.opener, self.close_project, self)
-        self._start = StartScreen(self.opener, self._restorer.choose)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self._start)
-        self._naming = NameScreen(self.opener.go_on_as)
-        self._pages.addWidget(self._naming)
         self.setLayout(column(self._pages, self.status, gap=0))
         self.setWindowTitle("Proofdesk")
         self.setAcceptDrops(True)
@@ -114,7 +113,7 @@ class Window(QWidget):
         view, self.view = self.view, None
         self._keeper.stop()
         view.shutdown()
-        self._pages.setCurrentWidget(self._start)
+        self._turn_to(self._start)
         self._pages.removeWidget(view)
         view.deleteLater()
         self._warned_of_loss = False
@@ -131,6 +130,12 @@ class Window(QWidget):
             for drafts in self.view.findChildren(DraftKeeper):
                 drafts.flush()
             self.view.desk.bridge.write(lambda: None).result()  # writes keep their order
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.opener.bridge.idle:
+            self._fill_if_empty()
+        else:
+            QTimer.singleShot(_OPENING_MS, self, self._fill_if_empty)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         workspace = self.view and self.view.current
@@ -157,6 +162,23 @@ class Window(QWidget):
         if event.isAccepted():
             self._settings.setValue("geometry", self.saveGeometry())
             self.opener.close()
+
+    @cached_property
+    def _start(self) -> StartScreen:
+        return StartScreen(self.opener, self._restorer.choose)
+
+    @cached_property
+    def _naming(self) -> NameScreen:
+        return NameScreen(self.opener.go_on_as)
+
+    def _turn_to(self, page: QWidget) -> None:
+        if self._pages.indexOf(page) < 0:
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
+
+    def _fill_if_empty(self) -> None:
+        if not self._pages.count():
+            self._turn_to(self._start)
 
     def _show_project(self, opened: OpenedProject) -> None:
         from .shell.project_view import ProjectView  # the start screen needs no workspace or viewer
@@ -186,8 +208,7 @@ class Window(QWidget):
         view.rail.action_requested.connect(self._run)
         view.rail.menu.aboutToShow.connect(self._fill_menu)
         self.status.banner.hide()
-        self._pages.addWidget(view)
-        self._pages.setCurrentWidget(view)
+        self._turn_to(view)
         self.setWindowTitle(f"{opened.title} – Proofdesk")
         if opened.launch.question and was_on in (None, "review"):
             desk.review(Queue(question=opened.launch.question))
@@ -204,7 +225,7 @@ class Window(QWidget):
 
     def _ask_name(self, suggested: str) -> None:
         if self.close_project():
-            self._pages.setCurrentWidget(self._naming)
+            self._turn_to(self._naming)
             self._naming.suggest(suggested)
 
     def _warn(self, text: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:

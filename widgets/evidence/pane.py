@@ -123,8 +123,10 @@ class EvidencePane(QWidget):
         self._viewer.show(evidence, Frame(self.turn if evidence.turns else None, QImage()))
         self.set_mode("live" if self.can_run() and not evidence.turns else "recorded", opening)
 
-    def preload(self, evidence: Evidence) -> None:
-        """Have this item's page running, unseen, if that is what it will open on."""
+    def preload(self, evidence: Evidence, opening: Frame | None = None) -> None:
+        """Get ready, unseen, what this item will open on: its picture at the right size, or its page."""
+        if opening:
+            self.canvas.shrink_ahead(opening.image)
         opens_live = evidence.site_id and not evidence.turns and not evidence.item.rival_id
         if opens_live and not self.sites.url_of(evidence.item.attempt_id):
             from .live_stage import LiveSource

@@ -41,6 +41,11 @@ class PictureView(QAbstractScrollArea):
             self.verticalScrollBar().setValue(0)
         self._lay_out()
 
+    def shrink_ahead(self, image: QImage) -> None:
+        """Spare the first painting of `image` that work, if it will take the place of one of its size."""
+        if not image.isNull() and image.size() == self.image.size() and self._density < 1:
+            self._shrink(image, self._part_in_view(image))
+
     def show_message(self, text: str) -> None:
         self.show_picture(QImage())
         self.message = text
@@ -172,19 +177,27 @@ class PictureView(QAbstractScrollArea):
 
     def paint_image(self, painter: QPainter, image: QImage) -> None:
         """Only the part in view is touched, so a page 30,000 px tall costs no more than a screenshot."""
-        corner, far = self.to_image(QPointF()), self.to_image(QPointF(self.viewport().rect().bottomRight()))
-        part = QRect(QPoint(math.floor(corner.x()), math.floor(corner.y())), far.toPoint() + QPoint(2, 2))
-        part &= image.rect()
+        part = self._part_in_view(image)
         target = self.rect_to_view(Rect(part.x(), part.y(), part.width(), part.height()))
-        density = self.zoom * self.devicePixelRatioF()
-        if density >= 1:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, density < 4)
+        if self._density >= 1:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._density < 4)
             painter.drawImage(target, image, QRectF(part))
         elif not part.isEmpty():
-            painter.drawImage(target.topLeft(), self._shrink(image, part, density))
+            painter.drawImage(target.topLeft(), self._shrink(image, part))
 
-    def _shrink(self, image: QImage, part: QRect, density: float) -> QImage:
+    @property
+    def _density(self) -> float:
+        """Pixels of the screen to one of the image."""
+        return self.zoom * self.devicePixelRatioF()
+
+    def _part_in_view(self, image: QImage) -> QRect:
+        corner, far = self.to_image(QPointF()), self.to_image(QPointF(self.viewport().rect().bottomRight()))
+        part = QRect(QPoint(math.floor(corner.x()), math.floor(corner.y())), far.toPoint() + QPoint(2, 2))
+        return part & image.rect()
+
+    def _shrink(self, image: QImage, part: QRect) -> QImage:
         """QPainter samples where this averages, which is what keeps small text legible."""
+        density = self._density
         key = (image.cacheKey(), part, density)
         for made_for, small in self._shrunk:
             if made_for == key:

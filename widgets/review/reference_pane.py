@@ -39,7 +39,7 @@ class ReferencePane(QFrame):
         self.setLayout(row(1, halves, gap=0))
         self.hide()
         self.list.itemClicked.connect(lambda line: self._visit(self.list.indexOfTopLevelItem(line)))
-        session.shown.connect(self._read)
+        session.arrived.connect(self._read)
         session.wrote.connect(self._read)
 
     def action_list(self) -> list[KeyAction]:

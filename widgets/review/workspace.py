@@ -36,6 +36,7 @@ class ReviewWorkspace(Workspace):
         super().__init__(desk)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.session = session = Session(desk, self)
+        session.arrived.connect(self._paint_now)  # before the parts below set any thread to work
         self._is_announcing = False
         self._news = ""
         self._opening_turn: int | None = None
@@ -52,19 +53,18 @@ class ReviewWorkspace(Workspace):
             ReferencePane(desk, session),
             QSplitter(childrenCollapsible=False, handleWidth=3),
         )
+        self._pages = QStackedLayout(self)  # from the outside in, as a widget is restyled when it is moved
+        for page in (QWidget(), self._grading, self._finished):
+            self._pages.addWidget(page)
+        self._grading.setLayout(row(halves, self.panel, gap=0))
         for stretch, part in ((2, self.pane), (1, self.references)):
             halves.addWidget(part)
             halves.setStretchFactor(halves.indexOf(part), stretch)
         halves.setSizes([6600, 3400])
-        self._grading.setLayout(row(halves, self.panel, gap=0))
-        self._pages = QStackedLayout(self)
-        for page in (QWidget(), self._grading, self._finished):
-            self._pages.addWidget(page)
 
         session.shown.connect(self._show_item)
-        session.next_is_ready.connect(lambda loaded: self.pane.preload(loaded.sheet.evidence))
+        session.next_is_ready.connect(lambda loaded: self.pane.preload(loaded.sheet.evidence, loaded.opening))
         session.updated.connect(self._show_draft)
-        session.arrived.connect(self._paint_now)
         session.ran_out.connect(self._show_end)
         session.saved.connect(self._on_saved)
         session.said.connect(self._tell)
