@@ -17,7 +17,7 @@ from .briefs import AgentOutput, CaptionedPicture, TurnBrief, prompt
 from .media import MediaMaker, MediaOrder, MissingError
 from .plans import PagePlan, Slot, chart_fault
 from .recipe import MEDIA
-from .replies import ENTRY, commentary, is_done
+from .replies import ENTRY, is_done
 from .track import AttemptRecorder, PageCapturer
 
 T = TypeVar("T")
@@ -79,7 +79,7 @@ class MediaBuilder:
             if is_done(call.text)
             else self._generated(SlotContent(piece.slot, _plain(call.text)), number)
         )
-        return again, commentary(call.text)
+        return again, self.author.reasoning_in(call.text)
 
     def views(self, piece: SlotContent) -> list[CaptionedPicture]:
         """The asset by itself: an image, a chart's screenshot, or a video's frames."""

@@ -7,6 +7,7 @@ from typing import Protocol
 from ...judge.models.calls import Call
 from ...judge.models.chat import Chat, Message
 from ...judge.models.settings import JudgeSettings
+from ...storage.formats.runs.agent_names import without_names
 from ..runs.caller import Caller, Purpose, was_replied_to
 from ..runs.control import Control, StoppedError
 from .briefs import AgentOutput, CaptionedPicture, TurnBrief, page_chat, shown
@@ -33,15 +34,19 @@ class ModelAuthor:
     def write(self, brief: TurnBrief, purpose: Purpose) -> AgentOutput:
         def read(reply: str) -> AgentOutput:
             if commands := brief.read_commands(reply):
-                return AgentOutput(None, commentary(reply), commands=commands)
+                return AgentOutput(None, self.reasoning_in(reply), commands=commands)
             if brief.may_finish and is_done(reply):
-                return AgentOutput(brief.start, commentary(reply))
-            return AgentOutput(read_page(reply, brief.start, npm=brief.npm), commentary(reply))
+                return AgentOutput(brief.start, self.reasoning_in(reply))
+            return AgentOutput(read_page(reply, brief.start, npm=brief.npm), self.reasoning_in(reply))
 
         call = self._ask(page_chat(brief, self.settings), purpose, read)
         if call.outcome != "ok":
-            return AgentOutput(None, commentary(call.text), call.why)
+            return AgentOutput(None, self.reasoning_in(call.text), call.why)
         return read(call.text)
+
+    def reasoning_in(self, reply: str) -> str:
+        """Graders read it, so it does not name the model."""
+        return without_names(commentary(reply), [self.settings.model])
 
     def say(
         self,

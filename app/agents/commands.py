@@ -14,10 +14,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...judge.errors import ProofdeskError
+from ...judge.passwords import Passwords
+from ..capturing.npm import SECRET_NAME
 from ..runs.control import Control, StoppedError
 
 _POLL_S = 0.05
 _TAIL_BYTES = 4000
+_SHORTEST_KEY = 12
 
 
 class Command:
@@ -62,10 +65,16 @@ class Command:
             finally:
                 _end(process)
             log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            printed = log.read().decode(errors="replace").strip()
+            printed = without_keys(log.read().decode(errors="replace").strip())
         if process.returncode and not failure:
             failure = f"The command ended with status {process.returncode}. {printed[-200:]}".strip()
         return printed, failure
+
+
+def without_keys(text: str) -> str:
+    """An agent may print the keys in its environment, and what it prints is stored and shown to graders."""
+    secrets = (value for name, value in os.environ.items() if SECRET_NAME.match(name))
+    return Passwords(each for each in secrets if len(each) >= _SHORTEST_KEY).mask(text)
 
 
 def wait_until(ended: Callable[[], bool], time_limit_s: float, control: Control) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...judge.errors import ProofdeskError
 from ...judge.pages import Site
+from ...storage.formats.runs.agent_names import log_without_names
 from ...storage.formats.sites import collect_site, index_page
 from ...storage.formats.source import Entry, open_entry
 from ...storage.writing import write_files
@@ -17,7 +18,7 @@ from ..capturing.npm_projects import NpmProject, needs_npm
 from ..runs.caller import Purpose
 from ..runs.control import Control
 from .briefs import AgentOutput, TurnBrief
-from .commands import Command, wait_until
+from .commands import Command, wait_until, without_keys
 from .replies import ENTRY
 
 AgentFunction = Callable[[Path, str], object]
@@ -31,9 +32,9 @@ _MADE_BY_NPM = ("dist/", "out/", "build/", "package-lock.json")
 
 
 class OwnAuthor:
-    def __init__(self, agent: str | AgentFunction, time_limit_s: float, control: Control) -> None:
+    def __init__(self, agent: str | AgentFunction, name: str, time_limit_s: float, control: Control) -> None:
         self._agent = Command(agent, time_limit_s, control) if isinstance(agent, str) else agent
-        self._time_limit_s, self._control = time_limit_s, control
+        self._name, self._time_limit_s, self._control = name, time_limit_s, control
 
     def write(self, brief: TurnBrief, purpose: Purpose) -> AgentOutput:
         with tempfile.TemporaryDirectory(prefix="proofdesk-", ignore_cleanup_errors=True) as scratch:
@@ -50,7 +51,8 @@ class OwnAuthor:
                 fields = {"folder": str(folder), "instruction": instruction, "instruction_file": str(note)}
                 said, failure = self._agent.run(folder, instruction, fields)
             else:
-                said, failure = self._call(self._agent, folder, instruction)
+                said, failure = map(without_keys, self._call(self._agent, folder, instruction))
+            said, failure = (log_without_names(each, self._name) for each in (said, failure))
             return AgentOutput(None, said, failure) if failure else _collected(folder, said, npm=brief.npm)
 
     def _call(self, function: AgentFunction, folder: Path, instruction: str) -> tuple[str, str]:

@@ -115,7 +115,7 @@ class AgentRun:
     def _open_author(self, stack: ExitStack, options: RunOptions, report: RunReport) -> Author:
         request, judge = self._request, self._judge
         if judge is None:
-            return OwnAuthor(request.agent or "", request.timeout_s, options.control)
+            return OwnAuthor(request.agent or "", self._agent, request.timeout_s, options.control)
         require_approval(self._store, judge)
         settings = judge.settings.model_copy(update={"max_tokens": request.max_tokens})
         run_settings = judge.run_settings.model_copy(update={"max_tokens": None})

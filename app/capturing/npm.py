@@ -32,7 +32,7 @@ START_SCRIPTS = ("dev", "start", "preview", "serve")
 _SCRIPTS = {"build": ("build",), "start": START_SCRIPTS}
 _ADDRESS = re.compile(r"http://(?:localhost|127\.0\.0\.1|\[::1\]):[1-5]?\d{1,4}(?:/\S*|\b)")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-_SECRET_NAME = re.compile(r"(?!npm_).*(KEY|TOKEN|SECRET|PASSWORD)", re.IGNORECASE)
+SECRET_NAME = re.compile(r"(?!npm_).*(KEY|TOKEN|SECRET|PASSWORD)", re.IGNORECASE)
 _CHANGES_BUILDS = ("CI", "NODE_ENV")
 """With these, warnings fail a build, and its tools are not installed."""
 _NOISE = re.compile(r"\s+at .*\d\)?$|npm (warn|notice)|npm error A complete log")
@@ -101,7 +101,7 @@ class NpmProcess:
         variables = {
             name: value
             for name, value in os.environ.items()
-            if not (_SECRET_NAME.match(name) or name in _CHANGES_BUILDS)
+            if not (SECRET_NAME.match(name) or name in _CHANGES_BUILDS)
         }
         self._process = subprocess.Popen(
             [program, *command[1:]],

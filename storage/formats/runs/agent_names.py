@@ -26,6 +26,11 @@ def without_names(text: str, names: Iterable[str]) -> str:
     return without_introductions(text, names)
 
 
+def log_without_names(log: str, agent: str) -> str:
+    """A program's log names itself, even by a plain word, and its model, whichever that is."""
+    return _WELL_KNOWN.sub(_HIDDEN, re.sub(rf"(?i)(?<!\w){re.escape(agent)}(?!\w)", _HIDDEN, log))
+
+
 def without_introductions(text: str, names: Iterable[str]) -> str:
     """Only where it says who the agent is, as in `You are Claude` or `I am gpt-4o`."""
     names = list(names)

@@ -14,7 +14,7 @@ from support.reference_sets import write_evaluation, write_tasks
 
 
 def test_one_shot_keeps_a_page_or_a_failed_turn_and_never_asks_twice(project, server, tmp_path):
-    server.script(page("<h1>Tea</h1>"), "I would rather not.")
+    server.script(page("<h1>Tea</h1>"), "As M, I would rather not.")
     command = ("agent", "run", tmp_path / "study.proofdesk", "one-shot", "--model", "m", "--yes", "--json")
 
     result = run(*command, "--tasks", task_file(tmp_path, "Sell tea", "Sell hats"))
@@ -27,6 +27,7 @@ def test_one_shot_keeps_a_page_or_a_failed_turn_and_never_asks_twice(project, se
         {"index.html": b"<!doctype html><body><h1>Tea</h1></body>"},
     )
     assert (nothing, "no HTML page" in hats.turns[0].details["failure"]) == (None, True)
+    assert hats.turns[0].reasoning == "As [agent], I would rather not."
     assert (run(*command)["cached"], len(server.asked)) == (2, 2)
     run("verify", tmp_path / "study.proofdesk")
     with pytest.raises(ProofdeskError, match="other settings"):

@@ -30,6 +30,18 @@ def test_a_command_gets_the_instruction_as_one_argument_and_is_not_stored(projec
     assert not any(b"flag-of-mine" in file.read_bytes() for file in tmp_path.glob("study.proofdesk*"))
 
 
+def test_what_a_command_prints_gives_away_neither_its_name_nor_a_key(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "zz-0123456789")
+    command = script(tmp_path, "sys.exit('Aider 2, model gpt-4o-mini: bad ' + os.environ['SOME_API_KEY'])")
+
+    project.run_agent(agent=command, name="aider", tasks=task_file(tmp_path, "Sell tea"))
+
+    [(evidence, _)] = shown(project)
+    assert evidence.turns[0].reasoning == "[agent] 2, model [agent]: bad ••••••••"
+    assert "Aider" not in repr(evidence.turns)
+    assert not any(b"zz-0123" in file.read_bytes() for file in tmp_path.glob("study.proofdesk*"))
+
+
 @pytest.mark.parametrize(
     ("source", "limit_s", "why"),
     [
