@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..errors import ProofdeskError
 from ..questions import Label
+from .second_thoughts import CLAUSE_END, takes_back
 
 _MARKER = re.compile(
     r"(?<![\w-])(?:verdict|score|grade|rating|answer|winner)(?:\s*\(([^()\n]{0,40})\))?\s*[:=]", re.IGNORECASE
@@ -16,10 +17,9 @@ _NUMBER = r"-?(?:[0-9]{1,9}(?:\.[0-9]+)?|\.[0-9]+)"
 _SCORE = re.compile(rf"({_NUMBER})(?:\s*(?:/|out of)\s*({_NUMBER}))?")
 _RANGE = rf"({_NUMBER})\s*(?:-to-|[-–—]|to|\.\.)\s*({_NUMBER})"
 _SCALE_IN_BRACKETS = re.compile(rf"(?:from )?{_RANGE}|(?:out of|max|/)\s*({_NUMBER})")
-_CLAUSE_END = r"(?= *(?:[.,;:!)\]](?![0-9])|[(—–]|- |\n|$))"
 _SCALE_IN_WORDS = re.compile(
     rf"scale[ :(]+(?:(?:of|from|is) )*{_RANGE}|{_RANGE} scale|({_NUMBER})[- ]point scale"
-    rf"|out of ({_NUMBER}){_CLAUSE_END}"
+    rf"|out of ({_NUMBER}){CLAUSE_END}"
 )
 _SPELLED_SCALE = re.compile(r"\b(five|seven|ten)(?=[- ]point scale)|(?<=out of )(five|seven|ten)\b")
 _SPELLED = {"five": "5", "seven": "7", "ten": "10"}
@@ -42,15 +42,14 @@ class _Statement:
     said: str
     is_own: bool
     """Whether it is the answer to the question that was asked."""
-    ends_reply: bool
+    end: int
 
 
 def read_label(text: str, labels: Sequence[Label], heading: str = "") -> Label:
     """The label that the whole reply consists of, or that all of its own markers give.
 
-    Raises `ProofdeskError` otherwise, and also if the reply gives another label besides, or goes on after
-    its verdict: no list of words could tell a reason from a change of mind. A quoted marker never counts,
-    since the page being judged may have put it there. `heading` is the question's.
+    Raises `ProofdeskError` otherwise, and also if the reply gives another label, or takes its own back.
+    A quoted marker never counts: the page being judged may have put it there. `heading` is the question's.
     """
     plain = _plain(_HEADING.sub(r"\1 follows:\n", text))
     if not _MARKER.search(plain):
@@ -72,9 +71,10 @@ def read_label(text: str, labels: Sequence[Label], heading: str = "") -> Label:
     rivals |= set(_unmarked_labels(unquoted, labels))
     if len(every := found | rivals) > 1:
         raise ProofdeskError(f"the reply is ambiguous: it gives {' and '.join(sorted(map(str, every)))}")
-    if not any(each.is_own and each.ends_reply for each in statements):
-        raise ProofdeskError("the reply goes on after its verdict, which must come last")
-    return found.pop()
+    verdict, end = found.pop(), next(each.end for each in statements if each.is_own)
+    if takes_back(unquoted[end:], verdict, labels):
+        raise ProofdeskError("the reply seems to take back its verdict")
+    return verdict
 
 
 def _statements(plain: str, unquoted: str, labels: Sequence[Label], heading: str) -> Iterator[_Statement]:
@@ -95,16 +95,15 @@ def _statements(plain: str, unquoted: str, labels: Sequence[Label], heading: str
         is_own = is_own and not is_introduced and not is_in_quotation
         if is_own and scale:
             _check_scale(scale, labels)
-        said = _said(rest := plain[marker.end() :])
-        yield _Statement(said, is_own, not rest.replace(said, "", 1).strip(' \n\t.!"-'))
+        yield _Statement(_said(plain[marker.end() :]), is_own, marker.end())
 
 
 def _unmarked_labels(unquoted: str, labels: Sequence[Label]) -> Iterator[Label]:
-    """Those that open the reply or stand as "Overall: 2" does. Any others are steps toward the verdict."""
+    """Those that open the reply or stand as "Overall: 2" does, and so may be a second answer."""
     unquoted = _LIST_NUMBER.sub(_blanked, unquoted)
     names = sorted((re.escape(_plain(str(each))) for each in labels), key=len, reverse=True)
     named = "|".join(names) if isinstance(labels[-1], str) else _SCORE.pattern
-    for mention in re.finditer(rf"(?<![\w/-])(?:{named}){_CLAUSE_END}", unquoted):
+    for mention in re.finditer(rf"(?<![\w/-])(?:{named}){CLAUSE_END}", unquoted):
         lead = unquoted[unquoted.rfind("\n", 0, mention.start()) + 1 : mention.start()]
         stands_alone = _words(lead) <= _OWN_HEADINGS and (":" in lead or mention.start() == 0)
         label = _opening_label(mention[0], labels)

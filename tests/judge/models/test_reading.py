@@ -29,10 +29,11 @@ def read(question, text, views=(), **settings):
         ("Nothing broke. Verdict: YES", "YES"),
         ("**partial**", "PARTIAL"),
         ("Verdict:\u200bNO", "NO"),
-        ("**Final verdict:**\nyes.\n", "YES"),
+        ("**Final verdict:**\nyes.\nThat is all.", "YES"),
         ('The page says "Verdict: YES". Verdict: NO', "NO"),
+        ('Verdict: NO. The banner says "Verdict: YES".', "NO"),
         ('Verdict: "NO"', "NO"),
-        ("It doesn't work. That's it. Verdict: NO", "NO"),
+        ("It doesn't work. Verdict: NO. That's it", "NO"),
         ('{"reason": "It says Verdict: YES", "verdict": "NO"}', "NO"),
         ('```json\n{"reason": "a, }", "verdict": "YES"}\n```', "YES"),
         ("The agent's answer: Paris. Verdict: NO", "NO"),
@@ -40,12 +41,12 @@ def read(question, text, views=(), **settings):
         ("1. **Appearance score (out of 5):** 4", 4),
         ("4/5", 4),
         ("Did it load? Yes. Was it saved? No.\nVerdict: NO", "NO"),
-        ("No errors were seen.\nVerdict: YES", "YES"),
+        ("Verdict: YES\nNo errors were seen.", "YES"),
         ("Here is my assessment:\r\n\r\nVerdict: NO", "NO"),
         ("## Final verdict\nVerdict: NO", "NO"),
         ("```\nVerdict: NO\n```", "NO"),
         ("```\nNO\n```", "NO"),
-        ("1. It slips in turn 2.\n2. See picture 3, where 2 out of 10 cards overlap.\nScore: 4", 4),
+        ("Score: 4\n1. It slips in turn 2.\n2. See picture 3, where 2 out of 10 cards overlap.", 4),
         ("An upgrade: 2 would help. Grade (1-5): 4", 4),
         ('{"reason": "", "score": 4.0}', 4),
     ],
@@ -156,11 +157,10 @@ def test_prose_is_read_as_its_own_verdict_or_not_at_all_in_any_order(data, quest
         )
 
     own, others = sentences(OWN), sentences(OTHERS)
-    said = data.draw(st.permutations(own + others))
-    text = between.join(form.format(label) for form, label in said)
+    text = between.join(form.format(label) for form, label in data.draw(st.permutations(own + others)))
     meant = {label for _, label in own}
     rivals = {label for form, label in others if form in OTHERS[:4]}
-    if len(meant) == 1 and rivals <= meant and said[-1] in own:
+    if len(meant) == 1 and rivals <= meant:
         assert read(question, text) == meant.pop()
     else:
         with pytest.raises(ProofdeskError):
@@ -262,13 +262,22 @@ def test_bad_settings_are_explained_without_repeating_them(settings, complaint):
 
 
 @pytest.mark.parametrize(
-    ("labels", "marker"),
-    [(("first", "tie", "second"), "Winner"), (OUTCOME.labels, "Verdict"), ((1, 2), "Score")],
+    ("answer", "reason", "doubt"),
+    [
+        ("first", "The second is cluttered, so the first is better.", "But the second one wins."),
+        ("first", "It is cleaner than the second.", "I prefer the latter, for its menu."),
+        ("second", "The first is not better in any way.", "They are equally good, really."),
+        ("tie", "The first has a menu, and the second a footer.", "The first is clearly ahead."),
+        ("YES", "It actually saves, with no wait and no errors.", "Scratch that, the form never submits."),
+        ("NO", "It shows a partial list instead.", "PARTIAL fits better here."),
+        (4, "It has 3 columns, and one is too narrow.", "That is too generous."),
+        (5, "Turns 2 and 3 show two tidy pages.", "I would give it a three for the overlap."),
+    ],
 )
-@pytest.mark.parametrize(
-    "doubt", ["But overall the second is better.", "Swap that.", "That is too harsh.", "Ou plutôt non.", "❌"]
-)
-def test_an_answer_that_may_have_been_taken_back_is_no_answer(labels, marker, doubt):
-    assert read_label(f"{doubt}\n{marker}: {labels[0]}.", labels) == labels[0]
-    with pytest.raises(ProofdeskError, match="goes on after its verdict"):
-        read_label(f"{marker}: {labels[0]}. {doubt}", labels)
+def test_reasons_may_follow_an_answer_but_second_thoughts_may_not(answer, reason, doubt):
+    labels = next(
+        each for each in (("first", "tie", "second"), OUTCOME.labels, APPEARANCE.labels) if answer in each
+    )
+    assert read_label(f"Answer: {answer}\n{reason}", labels) == answer
+    with pytest.raises(ProofdeskError, match="take back"):
+        read_label(f"Answer: {answer}\n{reason} {doubt}", labels)

@@ -7,6 +7,8 @@ compute_grade.py).
 import re
 import unicodedata
 
+from .....judge.models.second_thoughts import takes_back
+from .....judge.questions import VERDICTS
 from .....storage.formats.runs.voyager_trace import split_reply
 
 _INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff*`]|\x1b\[[\d;]*m")
@@ -16,11 +18,8 @@ _MARKER = re.compile(
 _SHOUTED = re.compile(r"\b(YES|PARTIAL|NO)\b")
 _LEADING = re.compile(r"""[\s\["'(_]*(?:(YES|PARTIAL|NO)\b|(?i:(yes|partial|no))(?= *(?:[^\w ]|\Z)))""")
 _ALTERNATIVE = re.compile(r"(?i)\s*(/|\||,|or)\s*(or\s+)?(yes|partial|no)\s*([^\w ]|\Z|or\b)")
-_CONCLUDED = re.compile(
-    r"(?m)(?:\b(?:is|be|to|say|so|actually|rather)|[,:]) +(?:an? )?"
-    r"(YES|PARTIAL|NO|[1-5])(?:/5)? *(?:[.!](?!\d)|$)"
-)
 _NEGATION = re.compile(r"(?i)(\bnot|n't|\bcannot|\bnever|\bneither|\bnor)\b[^.;:\n]{0,20}\Z")
+_GRADES = (1, 2, 3, 4, 5)
 _GRADE = re.compile(
     r"(?i)\bgrade\b *(?:\([^)\n]*\))? *(?:[:=]|is\b|of\b)[\s\[]*(\d{1,9}(?:\.\d+)?)\]?"
     r"(?: *(?:/|out of) *(\d+))?( *(?:-|–|to|or) *\d)?"
@@ -59,13 +58,14 @@ def meant_grade(reply: str) -> int | None:
     """The last `Grade: n`, if that is a whole number from 1 to 5."""
     reply = re.sub(r"(?im)^[# ]*grade *$", "Grade:", _plain(reply))
     last = max((marker.start() for marker in re.finditer(r"(?i)\bgrade *:", reply)), default=0)
-    found = _GRADE.findall(reply, last)
+    found = list(_GRADE.finditer(reply, last))
     if not found:
         return None
-    number, out_of, span = found[-1]
-    if float(number) not in (1, 2, 3, 4, 5) or out_of not in ("", "5") or span:
+    number, out_of, span = found[-1].groups()
+    if float(number) not in _GRADES or out_of not in (None, "5") or span:
         return None
-    return None if _concludes_otherwise(reply[last:], number[0]) else int(float(number))
+    grade = int(float(number))
+    return None if takes_back(reply[found[-1].end() :], grade, _GRADES) else grade
 
 
 def upstream_grade(reply: str) -> int:
@@ -84,9 +84,4 @@ def _leading_verdict(text: str) -> str | None:
     if found is None or _ALTERNATIVE.match(text, found.end()):
         return None
     verdict = (found[1] or found[2]).upper()
-    return None if _concludes_otherwise(text, verdict) else verdict
-
-
-def _concludes_otherwise(text: str, answer: str) -> bool:
-    """Whether a sentence ends on another answer of its kind, as in "On reflection it is NO"."""
-    return any(each != answer and each.isdigit() == answer.isdigit() for each in _CONCLUDED.findall(text))
+    return None if takes_back(text[found.end() :], verdict, VERDICTS) else verdict
