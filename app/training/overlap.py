@@ -35,11 +35,11 @@ class Overlap:
                 self._holders[gram].append(place)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        """The overlaps, with a row for each text and a column for each test."""
+        """The overlaps, with a row for each text and a column for each test. Holding a whole test is 1."""
         shared, sizes = np.zeros((len(texts), len(self._sizes))), np.zeros((len(texts), 1))
         for row, text in enumerate(texts):
             own = grams(text)
             sizes[row] = len(own)
             if hits := [place for gram in own if gram in self._holders for place in self._holders[gram]]:
                 shared[row] = np.bincount(hits, minlength=len(self._sizes))
-        return np.asarray(shared / (sizes + self._sizes - shared))
+        return np.where(shared == self._sizes, 1, shared / (sizes + self._sizes - shared))

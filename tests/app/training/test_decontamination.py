@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,14 +19,19 @@ def write(path, *instructions):
 @given(TEXTS, TEXTS)
 def test_the_index_gives_the_plain_jaccard(texts, tests):
     plain = [[len(grams(a) & grams(b)) / len(grams(a) | grams(b)) for b in tests] for a in texts]
-    assert Overlap(tests)(texts).tolist() == plain
+    quoted = [[grams(b) <= grams(a) for b in tests] for a in texts]
+    assert Overlap(tests)(texts).tolist() == np.maximum(plain, quoted).tolist()
 
 
 def test_only_what_is_above_the_limit_goes_and_the_rest_is_copied_unchanged(tmp_path):
     test = write(tmp_path / "test.jsonl", "a b c d e f g h", "做一个卖茶叶的网站")
     filler = [f"row number {n}" for n in range(300)]
     train = write(
-        tmp_path / "train.jsonl", "A, b c d e f g h!", *filler, "a b c d e f g x", "做一个卖茶叶的网站吧"
+        tmp_path / "train.jsonl",
+        "A, b c d e f g h!",
+        *filler,
+        "a b c d e f g x",
+        "请用网页的形式做一个卖茶叶的网站，要好看",
     )
     out = tmp_path / "out.jsonl"
 
