@@ -65,6 +65,12 @@ class Catalog:
             for each in self.raters.values()
         }
         self._raters_by_name = raters.by_any_name(db)
+        # A table that was exported before a judge's second version calls its first by the bare name.
+        self._raters_by_name |= {
+            (r.kind, r.name.removesuffix("@1")): r
+            for r in self.raters.values()
+            if r.settings and r.name.endswith("@1")
+        }
         self._raters_by_name |= {(r.kind, self.rater_names[r.id]): r for r in self.raters.values()}
         self.known_raters = set(self._raters_by_name)
         """Each kind and name that the project has or had."""

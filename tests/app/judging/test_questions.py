@@ -1,5 +1,7 @@
 """Every type of question, from a project's evidence to the stored judgment."""
 
+from functools import partial
+
 import pytest
 
 from proofdesk import ProofdeskError
@@ -148,6 +150,14 @@ def test_a_python_function_is_a_judge(project, store):
     assert "zz-" not in repr(seen)
     assert project.judge_with("mine", by_feature)["cached"] == 4
     assert project.judge_with("mine", lambda case: "NO")["judge"] == "mine@2"
+
+
+def test_an_edit_is_seen_in_a_function_that_has_no_source_of_its_own(project, store):
+    study.fill(store, cases=(1,), systems=("a",))
+    typed = [eval(f"lambda case: {said!r}") for said in ("NO", "YES", "YES")]
+    bound = [partial(lambda case, said: said, said=said) for said in ("NO", "YES", "YES")]
+    for name, functions in (("typed", typed), ("bound", bound)):
+        assert [project.judge_with(name, each)["answered"] for each in functions] == [1, 1, 0]
 
 
 def test_a_function_compares_a_pair_in_both_orders(project, store):

@@ -265,7 +265,9 @@ def test_an_edit_makes_a_version_and_the_old_one_keeps_its_answers(project, stor
 def test_the_bare_name_of_an_edited_judge_never_gives_its_first_versions_answers(project, store, tmp_path):
     study.fill(store, cases=(1,), systems=("a",))
     project.judge_with("f", lambda case: "NO")
+    project.export(tmp_path / "early.csv")
     project.judge_with("f", lambda case: "YES")
+    project.import_(tmp_path / "early.csv")
 
     def score(rater):
         return project.scores(rater=rater)["systems"]["a"]["accuracy"]["value"]
