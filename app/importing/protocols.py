@@ -31,7 +31,7 @@ class ImportedProtocols:
         self._in_files = in_files
         self._report = report
         self._used: dict[str, Protocol] = {}
-        self._levels: dict[str, set[Level]] = {}
+        self._levels: dict[str, set[Level | None]] = {}
         self._questions: dict[tuple[str, str], Question] = {}
         with store.read() as db:
             self._in_force = protocols.in_force(db)

@@ -3,7 +3,8 @@
     python tests/perf/bench_import.py [--steps 5] [--rounds 3] [--folder DIR]
 
 The screenshots are the real WebVoyager ones of the public test data, each made unique, since equal files are
-stored once. This process commits a small row every 50 ms during one more import, to show how long it waits.
+stored once. The import is timed as it is, and again with its closing backup taken out. This process commits a
+small row every 50 ms during one more import, to show how long it waits.
 """
 
 import argparse
@@ -25,6 +26,8 @@ from support.turns import waits_during
 
 DATA = Path(os.environ.get("PROOFDESK_TEST_DATA") or Path(__file__).parents[3] / "shared" / "data")
 TASKS = DATA / "webgen-bench/test.jsonl"
+MAIN = "from proofdesk.main import main; main()"
+NO_BACKUP = "from proofdesk.storage.backups import changes; changes.ChangeBackups.finish = lambda _: None; "
 
 
 def write_run(run, steps):
@@ -49,8 +52,8 @@ def timed(*commands):
     return time.perf_counter() - start
 
 
-def import_command(project, run):
-    return [Path(sys.executable).with_name("proofdesk"), "import", project, run, "--tasks", TASKS]
+def import_command(project, run, code=MAIN):
+    return [sys.executable, "-Pc", code, "import", project, run, "--tasks", TASKS]
 
 
 def main():
@@ -64,19 +67,24 @@ def main():
         write_run(run, options.steps)
         sizes = [file.stat().st_size for file in run.rglob("*") if file.is_file()]
         print(f"{len(sizes):,} files, {sum(sizes) / 1e6:,.0f} MB")
-        copies, imports = [], []
+        project = out / "study.proofdesk"
+        work = {
+            "copy and sync": [["cp", "-r", "--reflink=never", run, out], ["sync", "-f", out]],
+            "import": [import_command(project, run)],
+            "import without a backup": [import_command(project, run, NO_BACKUP + MAIN)],
+        }
+        times = {name: [] for name in work}
         for _ in range(options.rounds):
-            for times, commands in (
-                (copies, [["cp", "-r", "--reflink=never", run, out], ["sync", "-f", out]]),
-                (imports, [import_command(out / "study.proofdesk", run)]),
-            ):
-                times.append(timed(*commands))
+            for name, commands in work.items():
+                times[name].append(timed(*commands))
                 shutil.rmtree(out)
                 os.sync()
-            print(f"copy and sync {copies[-1]:.2f} s, import {imports[-1]:.2f} s", flush=True)
-        ratio = statistics.median(imports) / statistics.median(copies)
-        print(f"ratio of medians {ratio:.2f} (the goal is at most 3)")
-        print(waits_during(out / "study.proofdesk", import_command(out / "study.proofdesk", run)))
+            print(", ".join(f"{name} {some[-1]:.2f} s" for name, some in times.items()), flush=True)
+        copy, whole, bare = map(statistics.median, times.values())
+        print(
+            f"ratio of medians {whole / copy:.2f}, without a backup {bare / copy:.2f} (the goal is at most 3)"
+        )
+        print(waits_during(project, import_command(project, run)))
 
 
 if __name__ == "__main__":

@@ -64,15 +64,16 @@ def write_attempts(path, items):
     return path
 
 
-def write_answers(path, items):
+def write_answers(path, items, *, notes=False):
     """Each person's answers stand together, so an item's rows are far apart."""
     choose = random.Random(0).choice
     with path.open("w", newline="") as out:
         table = csv.writer(out)
-        table.writerow(["item", "system", "rater", "value"])
+        table.writerow(["item", "system", "rater", "value", *(["note"] if notes else [])])
         for rater in RATERS:
             table.writerows(
                 [f"t{number // SYSTEMS}", f"model-{number % SYSTEMS}", rater, choose(["YES", "NO"])]
+                + ([f"{rater} found the form of run {number}."] if notes else [])
                 for number in range(items)
             )
     return path
@@ -126,15 +127,19 @@ def attempts(folder, items, versions):
 
 
 def answers(folder, items):
-    file, run = write_answers(folder / "answers.csv", items), folder / "ours"
+    run, noted = folder / "ours", folder / "noted"
     if not run.exists():
         command("import", run, write_attempts(folder / "attempts.jsonl", items))
-    for what, project, made in (("a run's items", run, 0), ("new items", folder / "new", items)):
+    shutil.copy(run, noted)
+    shutil.copytree(f"{run}.backups", f"{noted}.backups")
+    cases = (("a run's items", run, 0), ("them, with notes", noted, 0), ("new items", folder / "new", items))
+    for what, project, made in cases:
+        file = write_answers(folder / "answers.csv", items, notes=project == noted)
         cost, report = command("import", project, file)
         assert (report["added"]["items"], report["added"]["judgments"]) == (made, 3 * items), report
         plain_s = statistics.median(plain_sqlite(project, folder / "plain") for _ in range(3))
         times = f"{cost.cpu_s / plain_s:.1f} times plain sqlite3's {plain_s:.2f} s"
-        print(f"{3 * items:,} answers to {what:13} {cost}: {times}", flush=True)
+        print(f"{3 * items:,} answers to {what:16} {cost}: {times}", flush=True)
 
 
 def growth(folder, items, server):
