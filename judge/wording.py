@@ -16,6 +16,15 @@ def listed(parts: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def in_two(name: str) -> tuple[str, str]:
+    """A long name as two lines, broken after the space, hyphen or the like that is nearest its middle."""
+    middle = len(name) // 2
+    breaks = (found.end() for found in re.finditer(r"[\s/_-]", name))
+    at = min(breaks, key=lambda each: abs(each - middle), default=middle)
+    at = at if abs(at - middle) <= len(name) // 4 else middle
+    return name[:at].rstrip(), name[at:]
+
+
 def readable(answer: object) -> str:
     """An answer as text. A number has at most two decimals, or two digits if it is smaller than that."""
     if not isinstance(answer, float):

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter, QWidget
 
 from ..judge.system_colours import SystemColours
 from .controls import label, row
 from .theme.system_marks import DOT_PX, system_dot
+from .theme.tokens import GRID
 
 
 def dot_systems(box: QComboBox, systems: SystemColours, names: Sequence[str] = ()) -> None:
@@ -19,6 +20,27 @@ def dot_systems(box: QComboBox, systems: SystemColours, names: Sequence[str] = (
         box.setItemIcon(index, QIcon(dot) if dot else QIcon())
 
 
+class NameBox(QComboBox):
+    """Long names often differ only at their ends, so one is cut in its middle. The list shows it whole."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        field = self.style().subControlRect(
+            QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        room = field.width() - (0 if option.currentIcon.isNull() else option.iconSize.width() + 4)
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideMiddle, room
+        )
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 4 * GRID, 100 * GRID))
+        super().showPopup()
+
+
 class Chooser(QWidget):
     """A captioned list. It keeps the user's choice whenever that is on offer."""
 
@@ -26,7 +48,7 @@ class Chooser(QWidget):
 
     def __init__(self, caption: str) -> None:
         super().__init__()
-        self.box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.box = NameBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.box.setAccessibleName(caption)
         self.box.setMaximumWidth(240)
         self.box.activated.connect(self._remember)

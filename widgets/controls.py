@@ -52,6 +52,8 @@ def label(text: str = "", role: TextRole = "body", *, wrap: bool = False) -> QLa
 class ElidedLabel(QLabel):
     """One line that ends in an ellipsis when it is short of room."""
 
+    cut = Qt.TextElideMode.ElideRight
+
     def __init__(self, text: str = "", role: TextRole = "body") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
@@ -63,12 +65,22 @@ class ElidedLabel(QLabel):
         return QSize(self.fontMetrics().horizontalAdvance(self._line()) + 2, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self._line(), Qt.TextElideMode.ElideRight, self.width())
+        shown = self.fontMetrics().elidedText(self._line(), self.cut, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
     def _line(self) -> str:
         return " ".join(self.text()[:500].split())
+
+
+class NameLabel(ElidedLabel):
+    """A system's or rater's name. Long ones often differ only at their ends, so it is cut in its middle."""
+
+    cut = Qt.TextElideMode.ElideMiddle
+
+    def __init__(self, name: str, role: TextRole = "strong") -> None:
+        super().__init__(name, role)
+        self.setToolTip(tooltip(name))
 
 
 class Glyph(QWidget):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from ...judge.geometry import Rect
+from ...judge.wording import in_two
 from .blocks import NO_NUMBER, Bar, Bars, Chart, Grid, LinkedItems, Scatter, ShownFigure
 
 Ink = Literal["text", "muted", "border", "border_strong", "accent", "no", "sunken"]
@@ -13,6 +14,8 @@ Ink = Literal["text", "muted", "border", "border_strong", "accent", "no", "sunke
 Align = Literal["left", "center", "right"]
 
 _TITLE, _ROW, _AXIS, _VALUE = 28, 36, 22, 172
+_AMPLE_BARS = 440
+"""Long labels may have whatever room is left beside bars as wide as this."""
 _PLOT, _KEY_ROW = 232, 22
 _CHARACTER = 7.2
 """About the width of one, at 13 px."""
@@ -89,9 +92,8 @@ def ticks(low: float, high: float, most: int) -> list[float]:
 
 
 def _bars(drawing: Drawing, chart: Bars) -> None:
-    left = min(
-        drawing.width * 0.34, max(_SHORT_LABEL, *(len(bar.label) for bar in chart.bars)) * _CHARACTER + 24
-    )
+    wanted = max(_SHORT_LABEL, *(len(bar.label) for bar in chart.bars)) * _CHARACTER + 24
+    left = min(wanted, max(drawing.width * 0.38, drawing.width - _VALUE - _AMPLE_BARS))
     room, bottom = max(40, drawing.width - left - _VALUE), drawing.height - _AXIS
     low, high = map(chart.format.convert, chart.axis)
 
@@ -111,7 +113,7 @@ def _bars(drawing: Drawing, chart: Bars) -> None:
         drawing.spots.append(
             Spot(Rect(0, top, drawing.width, _ROW), f"{bar.label}: {chart.format.full(figure)}", bar.target)
         )
-        drawing.words += _bar_label(bar, Rect(4, top, left - 12, _ROW))
+        drawing.words += _bar_label(bar, Rect(4, top, left - 12, _ROW), is_tight=left < wanted - 12)
         if figure.value is None:
             drawing.words.append(
                 TextShape(Rect(left + room + 16, top, _VALUE - 16, _ROW), NO_NUMBER, "muted")
@@ -125,15 +127,19 @@ def _bars(drawing: Drawing, chart: Bars) -> None:
         drawing.words.append(TextShape(Rect(beside.x, top + 19, beside.w, 14), detail, "muted", small=True))
 
 
-def _bar_label(bar: Bar, place: Rect) -> list[TextShape]:
-    """One of two parts, such as a category and a system, takes two lines rather than being cut."""
+def _bar_label(bar: Bar, place: Rect, *, is_tight: bool) -> list[TextShape]:
+    """Two lines rather than a cut. In a tight chart, each label of two parts has a line for each."""
     ink: Ink = "muted" if bar.muted else "text"
     first, _, second = bar.label.rpartition(" · ")
-    if not first or len(bar.label) * _CHARACTER <= place.w:
+    upper, lower = Rect(place.x, place.y + 2, place.w, 17), Rect(place.x, place.y + 19, place.w, 14)
+    if first and is_tight:
+        return [TextShape(upper, first, ink), TextShape(lower, second, "muted", small=True)]
+    if len(bar.label) * _CHARACTER <= place.w:
         return [TextShape(place, bar.label, ink)]
+    first, second = in_two(bar.label)
     return [
-        TextShape(Rect(place.x, place.y + 2, place.w, 17), first, ink),
-        TextShape(Rect(place.x, place.y + 19, place.w, 14), second, "muted", small=True),
+        TextShape(replace(upper, y=upper.y + 2), first, ink, small=True),
+        TextShape(lower, second, ink, small=True),
     ]
 
 

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionVie
 from ...app.document.blocks import ShownFigure, Table
 from ...app.document.tables import as_csv
 from ...judge.system_colours import SystemColours
+from ...judge.wording import in_two
 from ..controls import tooltip
 from ..theme.system_marks import DOT_PX, paint_system_dot, system_dot
 from ..theme.tokens import GRID, TEXT_SMALL, colours
@@ -25,8 +26,11 @@ from ..theme.tokens import GRID, TEXT_SMALL, colours
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _MAX_VISIBLE_ROWS = 16
+_SHORT_NAME = 18
 _TOP = QModelIndex()
 _DOT_ROOM, _MINUS_ROOM = DOT_PX + 6, 3 * GRID
+_AROUND_PAIR = 2 * _DOT_ROOM + _MINUS_ROOM + 3 * GRID
+_USUAL_WIDEST = 60 * GRID
 
 
 class _Model(QAbstractTableModel):
@@ -45,7 +49,11 @@ class _Model(QAbstractTableModel):
         if across and section and role == _Role.DecorationRole:
             dot = system_dot(self._systems, self._table.headings[section])
             return _with_margin(dot) if dot else None
-        return self._table.headings[section] if across and role == _Role.DisplayRole else None
+        if not across or role != _Role.DisplayRole:
+            return None
+        heading = self._table.headings[section]
+        is_long_name = len(heading) > _SHORT_NAME and self._systems.of(heading)
+        return "\n".join(in_two(heading)) if is_long_name else heading
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         cell = self._table.rows[index.row()][index.column()]
@@ -96,21 +104,27 @@ class _Delegate(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         if self._is_pair(index):
-            names = sum(map(option.fontMetrics.horizontalAdvance, self._names(option, index)))
-            return QSize(names + 2 * _DOT_ROOM + _MINUS_ROOM + 3 * GRID, 0)
+            names = sum(map(option.fontMetrics.horizontalAdvance, self._table.pairs[index.row()]))
+            return QSize(names + _AROUND_PAIR + 2, 0)
         if isinstance(cell := self._table.rows[index.row()][index.column()], ShownFigure):
             lines = zip(_fonts(option.font), (cell.value, cell.detail), strict=True)
             return QSize(
                 max(QFontMetrics(font).horizontalAdvance(text) for font, text in lines) + 3 * GRID, 0
             )
-        return super().sizeHint(option, index).boundedTo(QSize(60 * GRID, 100))
+        return super().sizeHint(option, index)
 
     def _is_pair(self, index: Index) -> bool:
         return bool(self._table.pairs) and index.column() == 0
 
     def _names(self, option: QStyleOptionViewItem, index: Index) -> list[str]:
-        cut = option.fontMetrics.elidedText
-        return [cut(name, Qt.TextElideMode.ElideMiddle, 28 * GRID) for name in self._table.pairs[index.row()]]
+        """Each may have half of the room, or what the other leaves."""
+        metrics, pair = option.fontMetrics, self._table.pairs[index.row()]
+        room = option.rect.width() - _AROUND_PAIR
+        shares = (max(room // 2, room - metrics.horizontalAdvance(other)) for other in reversed(pair))
+        return [
+            metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, share)
+            for name, share in zip(pair, shares, strict=True)
+        ]
 
     def _paint_pair(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         """One system minus the other, each behind its dot."""
@@ -183,8 +197,11 @@ class FigureTable(QTableView):
             self.opened.emit(target)
 
     def _fit(self) -> None:
-        spare = self.viewport().width() - sum(self._widths)
-        for column, width in enumerate(self._widths):
+        """The first column, which has the names, is the first to get room that is to spare."""
+        room, (first, *rest) = self.viewport().width(), (min(each, _USUAL_WIDEST) for each in self._widths)
+        widths = [max(first, min(self._widths[0], room - sum(rest))), *rest]
+        spare = room - sum(widths)
+        for column, width in enumerate(widths):
             self.setColumnWidth(column, width + max(0, spare) // len(self._widths))
         rows = min(len(self.table.rows), _MAX_VISIBLE_ROWS) * self.verticalHeader().defaultSectionSize()
         scroll_bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0

@@ -18,7 +18,7 @@ from ...storage.rows import Db, get
 from ..actions import KeyAction, grouped
 from ..blindness import record_shown
 from ..bridge import Latest
-from ..choosers import dot_systems
+from ..choosers import NameBox, dot_systems
 from ..controls import STRETCH, ElidedLabel, column, frame, label, named, row, tooltip
 from ..desk import Desk
 from ..key_button import KeyButton
@@ -169,7 +169,7 @@ class _Side(QWidget):
         super().__init__()
         self._desk = desk
         self._offered: list[_Offer] = []
-        self.chooser = named(QComboBox(), f"{name} attempt")
+        self.chooser = named(NameBox(), f"{name} attempt")
         self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.chooser.activated.connect(self._choose)

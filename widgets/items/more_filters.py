@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from ...app.finding import runs
 from ...app.finding.listing import Filter, FilterChoices
 from ..bridge import Latest
+from ..choosers import NameBox
 from ..controls import STRETCH, ElidedLabel, label, named, row, tooltip
 from ..desk import Desk
 from ..theme.tokens import GRID
@@ -17,7 +18,7 @@ from ..theme.tokens import GRID
 _METADATA_HINT = "Choose one, or type a condition such as seed>3. Put ; between several."
 
 
-class FilterCombo(QComboBox):
+class FilterCombo(NameBox):
     """Its first entry filters nothing. It is hidden while it has no other."""
 
     def __init__(self, name: str) -> None:

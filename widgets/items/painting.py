@@ -46,13 +46,14 @@ def paint_picture(painter: QPainter, room: QRect, picture: QImage | None, otherw
     painter.restore()
 
 
-def write(painter: QPainter, room: QRect, text: str, font: QFont, ink: str = "text") -> int:
+def write(
+    painter: QPainter, room: QRect, text: str, font: QFont, ink: str = "text", *, is_name: bool = False
+) -> int:
     """One line, cut to fit. `ink` names a field of `Colours`. Returns where it ends."""
     painter.setFont(font)
     painter.setPen(QColor(getattr(colours(), ink)))
-    line = painter.fontMetrics().elidedText(
-        re.sub(r"\s+", " ", text[:400]), Qt.TextElideMode.ElideRight, room.width()
-    )
+    cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
+    line = painter.fontMetrics().elidedText(re.sub(r"\s+", " ", text[:400]), cut, room.width())
     painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, line)
     return room.left() + painter.fontMetrics().horizontalAdvance(line)
 

@@ -1,7 +1,7 @@
 """How the grid is painted. The names of its lines are the vertical header, so they never scroll away."""
 
 from PySide6.QtCore import QModelIndex, QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 from ....app.results.changes import BETTER, WORSE
 from ....app.results.grid import JUDGE_DIFFERS, PEOPLE_DIFFER, RULED, GridCell
 from ....judge.system_colours import SystemColours
+from ....judge.wording import in_two
 from ...theme.icons import icon, verdict_icon
 from ...theme.system_marks import DOT_PX, paint_system_dot
 from ...theme.tokens import GRID, colours
@@ -80,7 +81,7 @@ class _SystemsHeader(QHeaderView):
         self._grid = grid
         self.colours = SystemColours()
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setFixedHeight(4 * GRID)
+        self.setFixedHeight(5 * GRID)
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         name = self._grid.systems[section]
@@ -88,7 +89,18 @@ class _SystemsHeader(QHeaderView):
         paint_system_dot(
             painter, QPointF(rect.left() + GRID + DOT_PX / 2, rect.center().y() + 1), self.colours, name
         )
-        write(painter, rect.adjusted(2 * GRID + DOT_PX, 0, -GRID, 0), name, styled(self.font(), strong=True))
+        room, font = rect.adjusted(2 * GRID + DOT_PX, 0, -GRID // 2, 0), styled(self.font(), strong=True)
+        if QFontMetrics(font).horizontalAdvance(name) < room.width():
+            write(painter, room, name, font)
+        else:
+            for down, half in zip((-7, 7), in_two(name), strict=True):
+                write(
+                    painter,
+                    room.translated(0, down),
+                    half,
+                    styled(font, strong=True, small=True),
+                    is_name=True,
+                )
 
 
 class _NamesHeader(QHeaderView):

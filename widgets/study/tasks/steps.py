@@ -10,7 +10,7 @@ from ....app.outline.tasks import StudyOutline
 from ....judge.protocol import Protocol
 from ....judge.system_colours import SystemColours
 from ....judge.wording import counted
-from ...controls import STRETCH, ElidedLabel, button, clear, column, frame, label, row, scrolling
+from ...controls import STRETCH, NameLabel, button, clear, column, frame, label, row, scrolling
 from ...theme.system_marks import SystemDot
 from ...theme.tokens import GRID
 
@@ -58,6 +58,6 @@ class StepsPanel(QFrame):
         for name in sorted(systems, key=lambda name: (name not in outline.paged, name)):
             has = f"{len(outline.paged[name]):,} of {pages}" if name in outline.paged else "imported"
             self._systems.addLayout(
-                row(SystemDot(colours, name), ElidedLabel(name, "strong"), STRETCH, label(has, "muted"))
+                row(SystemDot(colours, name), NameLabel(name), STRETCH, label(has, "small"))
             )
         self._grade.setEnabled(items > 0)
