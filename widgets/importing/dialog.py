@@ -16,6 +16,7 @@ from ...app.importing.report import ImportReport
 from ...app.importing.request import ImportRequest
 from ...judge.errors import ProofdeskError
 from ...judge.progress import Progress
+from ...storage.queries import facts
 from ..bridge import Job
 from ..controls import STRETCH, button, column, frame, label, row
 from ..desk import Desk
@@ -100,7 +101,7 @@ class ImportDialog(QDialog):
         layout = column(self._top, body, frame("bottom-bar", actions), gap=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self.resize(130 * GRID, 80 * GRID)
+        self.resize(144 * GRID, 80 * GRID)
 
     def _browse(self, ask: Callable[..., None]) -> None:
         ask(self, "Import", self.choose, start=self.path.text())
@@ -130,13 +131,19 @@ class ImportDialog(QDialog):
             request, column=self.table.column_headers(), rater_kind={**self.table.raters.chosen}
         )
         request = request.without(format.unused_options)
-        work = partial(preview_import, self._desk.store, self._formats, request)
+        store, formats = self._desk.store, self._formats
+
+        def work(progress: Progress) -> tuple[ImportReport, str | None, set[str]]:
+            with store.read() as db:
+                systems = set(facts.system_names(db).values())
+            return *preview_import(store, formats, request, progress), systems
+
         self._run("Reading…", work, partial(self._show_preview, request, format))
 
     def _show_preview(
-        self, request: ImportRequest, format: ImportFormat, outcome: tuple[ImportReport, str | None]
+        self, request: ImportRequest, format: ImportFormat, outcome: tuple[ImportReport, str | None, set[str]]
     ) -> None:
-        report, fault = outcome
+        report, fault, systems = outcome
         has_table = "rater_kind" in format.options
         if report.needs_choice:
             self.options.ask_about_answers()
@@ -145,7 +152,7 @@ class ImportDialog(QDialog):
         if fault:
             self.preview.say(fault, is_error=True)
         else:
-            self.preview.show_report(report, with_raters=not has_table)
+            self.preview.show_report(report, systems, with_raters=not has_table)
             self._previewed = request
             self.import_button.setEnabled(report.changes)
         if has_table:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QFont, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
 from ...app.importing.report import ImportReport
+from ...judge.system_colours import SystemColours
 from ...judge.wording import counted
 from ...storage.formats.problems import Problem
 from ..controls import STRETCH, clear, column, frame, label, scrolling, set_role
@@ -56,7 +57,8 @@ class ImportPreview(QStackedWidget):
         set_role(self._message, "error" if is_error else "muted")
         self.setCurrentWidget(self._message_card)
 
-    def show_report(self, report: ImportReport, *, with_raters: bool) -> None:
+    def show_report(self, report: ImportReport, systems: set[str], *, with_raters: bool) -> None:
+        """`systems` are those that the project has already."""
         first, stop, rest = report.summary().partition(". ")
         self._summary.setText(first + stop.strip())
         self._rest.setText(f"{rest} {report.raters_in_words() if with_raters else ''}".strip())
@@ -66,7 +68,7 @@ class ImportPreview(QStackedWidget):
             banner = Banner()
             self._notes.addWidget(banner)
             banner.say(naming_fields(note), "warning")
-        self._grid.show_cases(report.cases)
+        self._grid.show_cases(report.cases, SystemColours([*systems, *filter(None, report.cases)]))
         self._problems_title.setText(counted(len(report.problems), "problem").capitalize())
         self._list(report.problems[:_PROBLEMS_SHOWN])
         for part in (self._problems_title, self.problems):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 from ...app.importing.report import KIND_WORDS, ImportReport
 from ...judge.wording import counted
 from ...storage.formats.label_columns import SINGLE_ROLES
-from ..controls import STRETCH, ElidedLabel, clear, column, frame, label, named, row, scrolling
+from ..controls import STRETCH, ElidedLabel, NameLabel, clear, column, frame, label, named, row, scrolling
 from ..theme.tokens import GRID
 
 _USUAL_ROLES = {
@@ -48,13 +48,13 @@ class TableForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.columns = _ChoiceList("Columns", _ROLES, unique=SINGLE_ROLES)
+        self.columns = _ChoiceList("Columns", _ROLES, unique=SINGLE_ROLES, remark_stretch=1)
         self.raters = _ChoiceList("Raters", _KINDS)
         self.columns.changed.connect(self.changed)
         self.raters.changed.connect(self.changed)
         both = row(self.columns, self.raters, gap=2 * GRID, margin=2 * GRID)
-        both.setStretch(0, 3)
-        both.setStretch(1, 2)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
         self.setLayout(column(frame("card", both)))
         self.reset()
 
@@ -85,7 +85,9 @@ class _ChoiceBox(QComboBox):
 class _ChoiceList(QWidget):
     changed = Signal()
 
-    def __init__(self, title: str, choices: Mapping[str, str], *, unique: Sequence[str] = ()) -> None:
+    def __init__(
+        self, title: str, choices: Mapping[str, str], *, unique: Sequence[str] = (), remark_stretch: int = 0
+    ) -> None:
         """Only one line can have a choice that is `unique`."""
         super().__init__()
         self.chosen: dict[str, str] = {}
@@ -96,7 +98,7 @@ class _ChoiceList(QWidget):
         self._grid.setHorizontalSpacing(GRID)
         self._grid.setVerticalSpacing(GRID // 2)
         self._grid.setColumnStretch(0, 1)
-        self._grid.setColumnStretch(1, 1)
+        self._grid.setColumnStretch(1, remark_stretch)
         self._more = label(role="muted")
         self._area = scrolling(column(self._grid, self._more, STRETCH, gap=0))
         self.setLayout(column(label(title, "section"), self._area, STRETCH, gap=GRID // 2))
@@ -125,7 +127,7 @@ class _ChoiceList(QWidget):
             for choice, title in self._choices.items():
                 box.addItem(title, choice)
             box.activated.connect(lambda _, name=line.name, box=box: self._choose(name, box.currentData()))
-            self._grid.addWidget(ElidedLabel(line.name), place, 0)
+            self._grid.addWidget(NameLabel(line.name, "body"), place, 0)
             self._grid.addWidget(ElidedLabel(" ".join(line.remark[:200].split()), "muted"), place, 1)
             self._grid.addWidget(box, place, 2)
             self.boxes.append(box)
