@@ -13,6 +13,7 @@ from ....judge.pages import Viewport
 from ....judge.wording import counted
 from ...actions import KeyAction
 from ...bridge import Latest
+from ...choosers import NameBox
 from ...controls import (
     STRETCH,
     ElidedLabel,
@@ -75,6 +76,8 @@ class ComparePanel(QWidget):
             margin=(GRID + GRID // 2, GRID // 2),
             gap=6,
         )
+        for chooser in self.choosers:
+            top.setStretchFactor(chooser, 100)
         foot = row(
             self._finding,
             self._basis,
@@ -148,10 +151,11 @@ class ComparePanel(QWidget):
         ]
 
     def _chooser(self, name: str) -> QComboBox:
-        chooser = QComboBox(placeholderText="Choose…")
+        chooser = NameBox(placeholderText="Choose…")
         chooser.setAccessibleName(name)
         chooser.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # it would take the letters that grade
-        chooser.setFixedWidth(25 * GRID)
+        chooser.setMinimumWidth(12 * GRID)
+        chooser.setMaximumWidth(25 * GRID)
         chooser.setStyleSheet("QComboBox { padding: 4px 8px }")
         chooser.activated.connect(self._on_chosen)
         return chooser
