@@ -40,7 +40,7 @@ class InputPrompt(QDialog):
         address = self._text_field("Address", public(url), is_url)
         address.setPlaceholderText("postgresql://name@host/study")
         password = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), "Password")
-        password.setPlaceholderText("Not saved. Leave it empty to use PGPASSWORD or ~/.pgpass")
+        password.setPlaceholderText("Not saved. Or use PGPASSWORD or ~/.pgpass")
         self._form.addRow("Password", password)
         self._open(
             password if url else address,

@@ -85,7 +85,7 @@ class StepsView(QWidget):
 
     def _defect(self, step: DamageStep, index: int) -> QFrame:
         defect = step.defects[index]
-        show = button("Show", lambda: self.pair.left.bring_into_view(defect.boxes[0]), role="quiet")
+        show = button("Show", lambda: self.pair.left.bring_into_view(defect.boxes[0]), role="link")
         kind = label(f"{index + 1} · {defect.dimension or 'Region'}", "strong")
         top = row(kind, label(defect.operator, "small"), STRETCH, show)
         return frame("well", column(top, label(defect.instruction, wrap=True), gap=0, margin=(12, GRID)))

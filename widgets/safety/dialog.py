@@ -35,10 +35,11 @@ class RestoreDialog(QDialog):
         self.setWindowTitle("Restore a backup")
         self._listed: list[ListedBackup] = []
         self._reading = Latest(bridge, self)
-        self._project, self._place = QComboBox(), ElidedLabel(role="small")
+        self._project, self._place = QComboBox(placeholderText="None opened yet"), ElidedLabel(role="small")
         self._project.setAccessibleName("Project")
         for path in projects:
             self._project.addItem(Path(path).name, path)
+        self._project.setCurrentIndex(0)
         self.backups = self._make_list()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.backups)

@@ -49,6 +49,7 @@ class ImportsPage(TabPage):
             "No import is on record",
             "Each import and merge is listed here, and can be taken back. Of what was imported by an "
             "earlier Proofdesk, you can withdraw tasks, systems and raters.",
+            button("Import…", desk.import_requested.emit, role="primary"),
             button("Withdraw a system, rater or task…", self._choose_record),
         )
         self._stack = QStackedWidget()

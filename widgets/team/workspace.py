@@ -14,7 +14,7 @@ from .people_page import PeoplePage
 class TeamWorkspace(TabbedWorkspace):
     def __init__(self, desk: Desk) -> None:
         first = OwnPage(desk) if desk.pack_owner else PeoplePage(desk)
-        pages: dict[str, TabPage] = {"People": first}
+        pages: dict[str, TabPage] = {"Progress" if desk.pack_owner else "People": first}
         pages["Replies" if desk.pack_owner else "Inbox"] = InboxPage(desk)
         if not desk.pack_owner:
             pages["Pairs"] = PairsPage(desk)

@@ -29,6 +29,7 @@ class AttachDialog(QDialog):
         texts = (label(self.windowTitle(), "title"), label(_WHY, "muted", wrap=True))
         self.setLayout(column(*texts, self._url, self._fault, buttons, margin=3 * GRID))
         self.setMinimumWidth(64 * GRID)
+        self.resize(64 * GRID, self.heightForWidth(64 * GRID))
         self._url.setFocus()
 
     def _attach(self) -> None:

@@ -54,8 +54,8 @@ class ReferenceBoard(QWidget):
             button("Delete box", self.canvas.delete_selected),
         )
         self._remove = button("Remove", self._remove_reference, icon_name="trash")
-        hint = label("Drag on the picture to box the part that matters.", "small", wrap=True)
-        side = scrolling(column(label("WHAT TO TAKE FROM IT", "section"), form, hint, STRETCH))
+        self._hint = label("Drag on the picture to box the part that matters.", "small", wrap=True)
+        side = scrolling(column(label("WHAT TO TAKE FROM IT", "section"), form, self._hint, STRETCH))
         side.setFixedWidth(24 * GRID)
         middle = row(self.canvas, side, gap=2 * GRID)
         middle.setStretch(0, 1)
@@ -77,6 +77,7 @@ class ReferenceBoard(QWidget):
         self.references, self.pictures, self._is_editable = list(references), dict(pictures or {}), editable
         for tool in (*self._boxing, self._remove, *self._adding):
             tool.setVisible(editable)
+        self._hint.setVisible(editable)
         self._showings += 1
         self._list(0)
 

@@ -47,6 +47,7 @@ class SheetDialog(ChangeDialog):
         self._lines: list[TaskLine] = []
         self.text = named(QPlainTextEdit(text, placeholderText=_HINT, tabChangesFocus=True), "Pasted rows")
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.text.setTabStopDistance(32 * GRID)
         self.text.setFixedHeight(13 * GRID)
         self._task = named(QComboBox(minimumContentsLength=24), "Task")
         self._task.addItem("the task that each row names", "")
