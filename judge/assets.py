@@ -20,9 +20,9 @@ class Asset:
         return cls(hashlib.sha256(data).hexdigest(), data)
 
     @classmethod
-    def standing_in(cls, asset_id: str, png: bytes) -> Self:
+    def standing_in(cls, asset_id: str, picture: bytes) -> Self:
         """A picture under the id of another with the same pixels. It ends in a hash, which viewers ignore."""
-        return cls(asset_id, png + hashlib.sha256(asset_id.encode() + png).digest())
+        return cls(asset_id, picture + hashlib.sha256(asset_id.encode() + picture).digest())
 
     @property
     def is_sound(self) -> bool:

@@ -21,7 +21,7 @@ def warn_unless_sandboxed() -> None:
         if os.geteuid() == 0:
             _logger.warning(
                 "Pages are running without Chromium's sandbox, which does not work for root. %s "
-                "Use an ordinary account, or a container.",
+                "Use an ordinary account.",
                 _RISK,
             )
         elif not has_isolated_descendant():

@@ -88,11 +88,18 @@ def portable(data: bytes) -> bytes:
     return as_png(shown(data))
 
 
-def has_metadata(data: bytes) -> bool:
-    """Whether it may say who or what made it. A PNG's chunks can follow its pixels, where Pillow stops."""
-    if data.startswith(b"\x89PNG"):
-        return any(name in data for name in _PNG_METADATA_CHUNKS)
-    return any(key in _open(data)[0].info for key in _METADATA_KEYS)
+def without_metadata(data: bytes) -> bytes:
+    """The same picture with nothing that says who or what made it: `data` itself if it has none."""
+    image, orientation = _open(data)
+    if image.format != "PNG" or orientation != 1:
+        return as_png(shown(data)) if image.info.keys() & _METADATA_KEYS or orientation != 1 else data
+    kept, at = [data[:8]], 8
+    while at < len(data):  # Pillow stops at the pixels, and cannot write them back as they were
+        end = at + 12 + int.from_bytes(data[at : at + 4])
+        if data[at + 4 : at + 8] not in _PNG_METADATA_CHUNKS:
+            kept.append(data[at:end])
+        at = end
+    return b"".join(kept)
 
 
 def as_png(image: Image.Image) -> bytes:

@@ -7,8 +7,8 @@ the aliases of its own ids.
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 from sqlalchemy import Table, select
@@ -40,11 +40,12 @@ class Aliases:
 
     def __init__(self, study: Db, key: StudyKey, rater_ids: Iterable[str]) -> None:
         self._study, self._key = study, key
-        self._aliases = {each: key.hash(each) for each in _derived_ids(study, list(rater_ids))}
+        self._derived = set(_derived_ids(study, list(rater_ids)))
+        self._aliases: dict[str, str] = {}
+        """Those worked out so far: a pack needs only some of the study's."""
         for own_id, source in (row for each in both(protocol) for row in study.execute(select(each))):
-            if (rewritten := _swap(source, self._aliases)) != source:
+            if (rewritten := _swap(source, self._alias)) != source:
                 self._aliases[own_id] = content_id("protocol", rewritten)
-        self._own_ids = {alias: own_id for own_id, alias in self._aliases.items()}
 
     def is_known(self, alias: str) -> bool:
         return alias in self._own_ids
@@ -52,7 +53,7 @@ class Aliases:
     def learn_protocols(self, pack: Db) -> None:
         """The study may lack one of the pack's protocols, whose id the pack's facts name."""
         for alias, source in pack.execute(select(protocol.c.id, protocol.c.source)):
-            self._own_ids[alias] = content_id("protocol", _swap(source, self._own_ids))
+            self._own_ids[alias] = content_id("protocol", _swap(source, self._own_id))
 
     def for_pack(self, table: Table, rows: Sequence[Sequence[Any]]) -> list[raw.RawRow]:
         """The study's `rows` as a pack holds them, in the same order."""
@@ -77,8 +78,20 @@ class Aliases:
             for row, mapped in zip(rows, restored, strict=True)
         ]
 
+    def _alias(self, text: str) -> str:
+        if text in self._derived and text not in self._aliases:
+            self._aliases[text] = self._key.hash(text)
+        return self._aliases.get(text, text)
+
+    def _own_id(self, text: str) -> str:
+        return self._own_ids.get(text, text)
+
+    @cached_property
+    def _own_ids(self) -> dict[str, str]:
+        return {self._alias(each): each for each in (*self._derived, *self._aliases)}
+
     def _aliased(self, table: Table, own: _Fields, items: Mapping[str, Item]) -> _Fields:
-        row = _swapped(table, own, self._aliases)
+        row = _swapped(table, own, self._alias)
         if table is attempt:
             row["system_id"] = None
         elif table is item and own["attempt_id"]:
@@ -94,7 +107,7 @@ class Aliases:
 
     def _restored(self, table: Table, packed: _Fields) -> raw.RawRow:
         """A row that the study lacks gets the id that it would have been given there."""
-        row = _swapped(table, packed, self._own_ids)
+        row = _swapped(table, packed, self._own_id)
         if not self.is_known(packed["id"]):
             if table is assignment:
                 row["id"] = Assignment(**row).derived_id()
@@ -122,12 +135,14 @@ def _is_event(judgment_id: str, created_ms: int | None) -> bool:
     return abs(int(judgment_id[:12], 16) - created_ms) < 86_400_000 and judgment_id[12] == "7"
 
 
-def _swapped(table: Table, before: _Fields, ids: Mapping[str, str]) -> _Fields:
-    """The row with `ids` replaced wherever they stand.
+def _swapped(table: Table, before: _Fields, other_id: Callable[[str], str]) -> _Fields:
+    """The row with its ids replaced wherever they stand.
 
     Facts and protocols keep ids that match their content.
     """
-    row = {name: _swap(value, ids) if isinstance(value, str) else value for name, value in before.items()}
+    row = {
+        name: _swap(value, other_id) if isinstance(value, str) else value for name, value in before.items()
+    }
     if table is fact and row != before:
         said = (row["subject"], row["key"], row["owner"], row["revision"], json.loads(row["value"]))
         row["id"] = content_id("fact", *said)
@@ -136,10 +151,8 @@ def _swapped(table: Table, before: _Fields, ids: Mapping[str, str]) -> _Fields:
     return row
 
 
-def _swap(text: str, ids: Mapping[str, str]) -> str:
-    if len(text) <= 32:
-        return ids.get(text, text)
-    return ID.sub(lambda found: ids.get(found[0], found[0]), text)
+def _swap(text: str, other_id: Callable[[str], str]) -> str:
+    return other_id(text) if len(text) <= 32 else ID.sub(lambda found: other_id(found[0]), text)
 
 
 def _as_stored(came: raw.RawRow, mapped: raw.RawRow, stored: raw.RawRow, sent: raw.RawRow) -> raw.RawRow:

@@ -5,6 +5,7 @@ system names, judges' output and other people's answers are absent from its byte
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
@@ -12,8 +13,10 @@ from typing import Any
 
 from sqlalchemy import Table, and_, or_, select
 
+from ...judge.assets import Asset
 from ...judge.errors import ProofdeskError
 from ...judge.facts import Fact
+from ...judge.imaging.decoding import PictureError, without_metadata
 from ...judge.judgments import Rater
 from ...judge.progress import Progress
 from ..queries import (
@@ -56,6 +59,7 @@ def write_pack(db: Db, rater: Rater, path: Path, progress: Progress) -> WrittenP
     rows = _aliased(masked.rows(db, _select(db, own_ids, queue)), Aliases(db, key, own_ids))
     files.check_replaceable(path, db, aliased={row[0] for row in rows[judgment]})
     wanted = assets.named_in(row for some in rows.values() for row in some)
+    screenshots = assets.named_in(rows[turn])
     names = _NameWatch(db)
     names.read(
         " ".join(
@@ -77,12 +81,20 @@ def write_pack(db: Db, rater: Rater, path: Path, progress: Progress) -> WrittenP
             raw.put(pack, table, some)
         for asset_id, data in assets.gather(db, wanted):
             progress(min(len(shipped), len(wanted)), len(wanted))
-            raw.put(pack, asset, [(asset_id, data)])
+            raw.put(pack, asset, [(asset_id, _bare(asset_id, data) if asset_id in screenshots else data)])
             shipped.append(asset_id)
             if not data.startswith(_PICTURES):
                 names.read(data.decode("utf-8", "ignore"))
         file_labels.write(pack, file_labels.FileLabel("pack", rater.name, {"assets": shipped}))
     return WrittenPack(str(path), len(queue), path.stat().st_size, tuple(sorted(names.found)))
+
+
+def _bare(asset_id: str, data: bytes) -> bytes:
+    """A screenshot without its metadata, which may name the system."""
+    with suppress(PictureError):
+        if (bare := without_metadata(data)) != data:
+            return Asset.standing_in(asset_id, bare).data
+    return data
 
 
 def _aliased(rows: Rows, aliases: Aliases) -> Rows:
@@ -157,5 +169,8 @@ class _NameWatch:
         self.found: set[str] = set()
 
     def read(self, text: str) -> None:
-        likely = (name for name in self._names if name not in self.found and name in text)
-        self.found.update([name for name in likely if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)])
+        text = text.lower()
+        likely = [name for name in self._names if name not in self.found and name.lower() in text]
+        self.found.update(
+            name for name in likely if re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", text)
+        )

@@ -6,16 +6,24 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import ExifTags, Image
+from PIL.PngImagePlugin import PngInfo
+from PySide6.QtGui import QImage
 
 from proofdesk import Project, ProofdeskError
 from proofdesk.judge.assets import Asset, site_assets
 from proofdesk.judge.errors import CancelledError
 from proofdesk.judge.facts import FLAG, Key
+from proofdesk.judge.imaging import decoding
 from proofdesk.judge.pages import Site
+from proofdesk.judge.progress import no_progress
 from proofdesk.judge.records import Capture
+from proofdesk.storage.backups.restoring import restore
+from proofdesk.storage.backups.saving import back_up
 from proofdesk.storage.queries import assignments, evidence, facts, file_labels, workspace
 from proofdesk.storage.rows import append
 from proofdesk.storage.store import Store
+from support.runs import write
 from support.study import DEFECTS, alias, answer, dump, fill, person, picture
 
 
@@ -72,8 +80,43 @@ def test_secrets_are_absent_from_a_packs_bytes_and_its_evidence_is_whole(store, 
 
 
 def test_a_system_named_by_its_own_page_is_reported(on_file, tmp_path):
-    fill(on_file, systems=["other", "take 1"])
-    assert Project(on_file).pack("a", tmp_path / "a.proofdesk")["names_in_evidence"] == ["take 1"]
+    fill(on_file, systems=["other", "TAKE 1"])
+    assert Project(on_file).pack("a", tmp_path / "a.proofdesk")["names_in_evidence"] == ["TAKE 1"]
+
+
+def test_a_screenshot_s_metadata_stays_out_of_a_pack(on_file, tmp_path):
+    (exif := Image.Exif()).update({ExifTags.Base.Software: "zz-agent", ExifTags.Base.Orientation: 6})
+    (text := PngInfo()).add_text("Software", "zz-agent")
+    metadata = {
+        "a.png": {"pnginfo": text},
+        "b.png": {"exif": exif},
+        "c.jpg": {"exif": exif},
+        "d.webp": {"xmp": b"zz-agent"},
+    }
+    for name, options in metadata.items():
+        Image.linear_gradient("L").resize((60, 40)).save(tmp_path / name, **options)
+        assert b"zz-agent" in (tmp_path / name).read_bytes()
+    run = {"task": "t", "system": "s", "turns": [{"screenshot": name} for name in metadata]}
+    project, pack = Project(on_file), tmp_path / "a.proofdesk"
+    project.import_(write(tmp_path / "runs.jsonl", [run]))
+
+    project.pack("a", pack)
+
+    assert b"zz-" not in pack.read_bytes()
+    with opened(pack) as theirs:
+        assert Project(theirs).verify()["faults"] == []
+        backup = back_up(theirs, no_progress)
+    pack.unlink()
+    restore(pack, backup, no_progress)
+    with opened(pack) as theirs, theirs.read() as db:
+        for name in metadata:
+            original = Asset.of((tmp_path / name).read_bytes())
+            packed = evidence.asset_bytes(db, original.id)
+            assert decoding.shown(packed).tobytes() == decoding.shown(original.data).tobytes()
+            assert QImage.fromData(packed).size().toTuple() == decoding.shown(original.data).size
+            assert not Asset(original.id, b"\0" + packed[1:]).is_sound
+    project.merge(pack)
+    assert project.verify()["faults"] == []
 
 
 def test_returned_work_carries_new_captures_but_no_evidence(store, tmp_path):

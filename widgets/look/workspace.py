@@ -27,7 +27,7 @@ from ..review.progress import step_buttons
 from ..review.revealed import RevealedPanel, overlays
 from ..theme.tokens import GRID
 from ..workspace import Workspace
-from .thread_card import ThreadCard
+from .thread_card import ThreadCard, unsent_replies
 
 _COVERED = "You have yet to grade this item. Once you see its system and answers, yours will not be blind."
 _LEAST_STEPS = 20 * GRID
@@ -53,7 +53,7 @@ class LookWorkspace(Workspace):
         self._turn: int | None = None
         self._to_grade: set[str] | None = None
         self._uncovered: set[str] = set()
-        self._unsent: dict[tuple[str, str], str] = {}
+        self._unsent = unsent_replies(desk, "Items › Everybody's answers")
         self._loaded: _Loaded | None = None
         self._actions = self._make_actions()
         self._place, heading = label(role="strong"), QWidget()
