@@ -11,7 +11,7 @@ from ..app.review.queue import Queue
 from ..judge.judgments import Rater
 from ..render.client import CapturePool
 from ..storage.store import Store
-from .actions import Keymap
+from .actions import KeyAction, Keymap
 from .bridge import Bridge
 from .kept_edits import KeptEdits
 from .pictures import Pictures
@@ -57,6 +57,9 @@ class Desk(QObject):
         """Whose pack this is; None for the study itself."""
         self.settings = settings
         self.keymap = keymap
+        self.import_action = KeyAction(
+            "project.import", "Import a run or labels…", self.import_requested.emit, "Ctrl+I"
+        )
         self.keys: dict[str, str] = {}
         """Models' keys that were typed in since the project was opened, by origin."""
         self.bridge = Bridge(self)

@@ -1,12 +1,13 @@
 """A button that prints its key."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, Self
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QIcon, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
+from .actions import KeyAction, Keymap
 from .controls import frame, row
 from .theme.tokens import GRID, RADIUS, TEXT_SMALL, colours
 
@@ -42,6 +43,20 @@ class KeyButton(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.clicked.connect(lambda: on_click())
+
+    @classmethod
+    def of(
+        cls,
+        keymap: Keymap,
+        action: KeyAction,
+        text: str,
+        *,
+        icon: QIcon | None = None,
+        look: Look = "outlined",
+        tone: object = None,
+    ) -> Self:
+        """A button that runs `action`, and prints the key that it has now."""
+        return cls(text, keymap.hint(action), action.run, icon=icon, look=look, tone=tone)
 
     def nextCheckState(self) -> None:
         pass

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 from .actions import KeyAction
 from .controls import STRETCH, button, clear, column, row
 from .desk import Desk
-from .key_button import KeyButton
+from .key_button import KeyButton, Look
 from .tab_page import TabPage
 from .top_bar import top_bar
 from .workspace import Workspace
@@ -70,8 +70,8 @@ class TabbedWorkspace(Workspace):
         self._made: list[QWidget] = []
         actions = self.page.action_list()
         for place, action in enumerate(actions[:_BUTTONS]):
-            key = self.desk.keymap.hint(action)
-            self._made.append(KeyButton(action.title, key, action.run, look="plain" if place else "primary"))
+            look: Look = "plain" if place else "primary"
+            self._made.append(KeyButton.of(self.desk.keymap, action, action.title, look=look))
             self._buttons.addWidget(self._made[-1])
         self._enable_buttons()
         if rest := actions[_BUTTONS:]:

@@ -52,7 +52,7 @@ class RulingPanel(QFrame):
         self.reason.setAccessibleName("Reason")
 
         def button(text: str, action_id: str, look: Look = "quiet") -> KeyButton:
-            return KeyButton(text, keymap.hint(actions[action_id]), actions[action_id].run, look=look)
+            return KeyButton.of(keymap, actions[action_id], text, look=look)
 
         self._causes = {
             SITE_FAILED: button("Site failed", "cause.site"),

@@ -28,7 +28,7 @@ class LiveBar(QFrame):
 
         def key_button(text: str, action_id: str) -> KeyButton:
             action = actions[action_id]
-            made = KeyButton(text, keymap.hint(action), action.run, look="quiet")
+            made = KeyButton.of(keymap, action, text, look="quiet")
             made.setMinimumWidth(made.sizeHint().width())
             return made
 

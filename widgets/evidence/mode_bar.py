@@ -69,7 +69,7 @@ class ModeBar(QFrame):
         self._zoom.setText(f"{zoom:.0%}")
 
     def _button(self, text: str, action: KeyAction) -> KeyButton:
-        made = KeyButton(text, self._keymap.hint(action), action.run, look="segment")
+        made = KeyButton.of(self._keymap, action, text, look="segment")
         made.setMinimumWidth(made.sizeHint().width())
         return made
 

@@ -57,9 +57,7 @@ class PairView(QWidget):
             ),
         ]
         self._buttons = [
-            KeyButton(
-                text, desk.keymap.hint(action), action.run, look="quiet" if text == "Reset" else "segment"
-            )
+            KeyButton.of(desk.keymap, action, text, look="quiet" if text == "Reset" else "segment")
             for text, action in zip(("Pictures", "Live", "Reset"), self._actions, strict=False)
         ]
         self.controls = QWidget()

@@ -80,7 +80,7 @@ class EvidencePane(QWidget):
         middle.setStretch(0, 3)
         middle.setStretch(1, 2)
         answer = self._actions["page.unloadable"]
-        self.banner = DenialBanner(KeyButton(answer.title, desk.keymap.hint(answer), answer.run))
+        self.banner = DenialBanner(KeyButton.of(desk.keymap, answer, answer.title))
         layout = column(self._bar, middle, self.banner, self.turn_bar, gap=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)

@@ -22,7 +22,7 @@ class WrongTurnRow(QuestionRow):
         self._on_view: int | None = 1
         """The number of the turn on view."""
         self._mark, self._clear = (
-            KeyButton(text, keymap.hint(action), action.run, look="quiet")
+            KeyButton.of(keymap, action, text, look="quiet")
             for text, action in zip(
                 ("Mark this turn", "Nothing went wrong"), self._turn_actions(), strict=True
             )
@@ -36,7 +36,7 @@ class WrongTurnRow(QuestionRow):
         meanings = dict(zip(question.options, question.levels, strict=False))
         for place, cause in enumerate(question.options):
             action = self._cause_action(cause)
-            made = self._causes[cause] = KeyButton(cause, keymap.hint(action), action.run)
+            made = self._causes[cause] = KeyButton.of(keymap, action, cause)
             made.setToolTip(tooltip(meanings.get(cause, cause)))
             made.setAccessibleName(action.title)
             grid.addWidget(made, *divmod(place, 2))

@@ -17,7 +17,7 @@ from ..actions import KeyAction
 from ..bridge import Job, Latest
 from ..controls import STRETCH, button, column, frame, label, row
 from ..desk import Desk
-from ..key_button import KeyButton, segments
+from ..key_button import KeyButton, Look, segments
 from ..messages import EmptyState
 from ..theme.tokens import GRID
 from ..workspace import Workspace
@@ -74,17 +74,19 @@ class ItemsWorkspace(Workspace):
 
     def _top_bar(self) -> QWidget:
         desk, self._count = self.desk, label(role="muted")
-        hint = desk.keymap.hint_of
-        self._grade = KeyButton("Grade", hint("items.grade", "Return"), self._grade_chosen, look="primary")
-        self._export = KeyButton("Export…", hint("items.export", "Ctrl+E"), self._choose_export, look="plain")
-        self._check = KeyButton("Capture every page", "", self._capture_all, look="plain")
+        actions = {action.id: action for action in self.action_list()}
+
+        def key_button(text: str, action_id: str, look: Look = "plain") -> KeyButton:
+            return KeyButton.of(desk.keymap, actions[action_id], text, look=look)
+
+        self._grade = key_button("Grade", "items.grade", "primary")
+        self._export = key_button("Export…", "items.export")
+        self._check = key_button("Capture every page", "site.capture")
         self.list.grouping.setFixedHeight(self._check.sizeHint().height())
         self._check.setToolTip("Load each page once, and list failures, blocked files and console errors.")
-        import_ = KeyButton(
-            "Import…", hint("project.import", "Ctrl+I"), desk.import_requested.emit, look="plain"
-        )
-        self._to_list = KeyButton("List", hint("items.list", "L"), self.show_list, look="segment")
-        self._to_grid = KeyButton("Grid", hint("items.grid", "G"), self.show_grid, look="segment")
+        import_ = KeyButton.of(desk.keymap, desk.import_action, "Import…", look="plain")
+        self._to_list = key_button("List", "items.list", "segment")
+        self._to_grid = key_button("Grid", "items.grid", "segment")
         self._to_list.setChecked(True)
         self._views = segments(self._to_list, self._to_grid)
         title = label("Items", "title"), GRID, self._views, GRID, self._count

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
@@ -11,6 +11,7 @@ from ...app.judging.plan import JudgeJob, Scope
 from ...app.review.queue import Queue
 from ...judge.judgments import Judgment
 from ...judge.questions import Question
+from ..actions import KeyAction
 from ..blindness import record_shown
 from ..bridge import Latest
 from ..citing_label import citing_label
@@ -18,15 +19,12 @@ from ..controls import STRETCH, ElidedLabel, clear, column, frame, icon_button, 
 from ..desk import Desk
 from ..key_button import KeyButton
 from ..theme.tokens import GRID, colours
-from .keys import key_hint
 
 _Loaded = tuple[preview.PreviewedRequest | None, dict[str, QImage]]
 
 
 class RequestView(QFrame):
-    try_requested = Signal()
-
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, try_action: KeyAction) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._desk = desk
@@ -37,9 +35,7 @@ class RequestView(QFrame):
         self._title = ElidedLabel(role="muted")
         self._back = icon_button("caret-left", "Previous request", lambda: self.step(-1))
         self._forward = icon_button("caret-right", "Next request", lambda: self.step(1))
-        self.try_button = KeyButton(
-            "Try this one", key_hint(desk, "judge.try"), self.try_requested.emit, look="plain"
-        )
+        self.try_button = KeyButton.of(desk.keymap, try_action, "Try this one", look="plain")
         self._reply, self._parts = column(), column()
         self._area = scrolling(column(self._reply, self._parts, STRETCH, margin=2 * GRID))
         heading = row(label("The request", "strong"), self._title, STRETCH, margin=(2 * GRID, GRID))

@@ -11,11 +11,11 @@ from ...app.judging.overview import JudgeOverview
 from ...app.judging.plan import Scope
 from ...app.judging.runs import run_judge
 from ...app.review.queue import Queue
+from ..actions import KeyAction
 from ..controls import STRETCH, button, clear, column, frame, label, row, scrolling
 from ..desk import Desk
 from ..theme.tokens import GRID
 from .fields import titled
-from .keys import key_hint
 from .request_view import RequestView
 from .run_panel import RunPanel, Work
 from .versions_page import spent, tally
@@ -29,13 +29,15 @@ class RunPage(QWidget):
         self._desk = desk
         self._standing: JudgeOverview | None = None
         self._answers = column()
-        self.panel = RunPanel(desk, "Run", "Asking", key=key_hint(desk, "judge.run"))
-        self.request = RequestView(desk)
+        self.panel = RunPanel(desk, "Run", "Asking", action_id="judge.run", key="Ctrl+R")
+        self.try_action = KeyAction(
+            "judge.try", "Try the request shown", self._try_one, "Ctrl+T", self.isVisible
+        )
+        self.request = RequestView(desk, self.try_action)
         self._so_far = frame("card", column(label("So far", "strong"), self._answers, margin=2 * GRID))
         side = scrolling(column(self._plan_card(), self._so_far, STRETCH, gap=2 * GRID))
         side.setFixedWidth(47 * GRID)
         self.setLayout(row(side, self.request, gap=2 * GRID, margin=2 * GRID))
-        self.request.try_requested.connect(self.try_one)
         self.panel.changed.connect(self._follow_panel)
 
     def show_standing(self, standing: JudgeOverview) -> None:
@@ -47,7 +49,7 @@ class RunPage(QWidget):
         self._show_answers(standing)
         self._offer()
 
-    def try_one(self) -> None:
+    def _try_one(self) -> None:
         job, desk = self.request.job, self._desk
         if job is None or self._standing is None:
             return

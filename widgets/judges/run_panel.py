@@ -11,6 +11,7 @@ from ...app.runs.control import Control, RunOptions
 from ...app.runs.forecast import Recipient, RunForecast
 from ...app.runs.report import RunReport
 from ...judge.progress import Progress
+from ..actions import KeyAction
 from ..bridge import Latest
 from ..controls import STRETCH, ElidedLabel, button, column, frame, label, named, row, tooltip
 from ..desk import Desk
@@ -37,8 +38,8 @@ class RunPanel(QWidget):
     finished = Signal(RunReport)
     _began = Signal(object, str)
 
-    def __init__(self, desk: Desk, action: str, title: str, *, key: str = "") -> None:
-        """`action` and `key` are printed on the button that starts a run. `title` is for the status bar."""
+    def __init__(self, desk: Desk, text: str, title: str, *, action_id: str = "", key: str = "") -> None:
+        """`text` and `key` are printed on the button that starts a run. `title` is for the status bar."""
         super().__init__()
         self._desk, self._title = desk, title
         self._subject = ""
@@ -47,7 +48,8 @@ class RunPanel(QWidget):
         self._forecasting = Latest(desk.bridge, self, slow=True)
         self._active: dict[str, _ActiveRun] = {}
         self._reports: dict[str, tuple[str, Tone]] = {}
-        self._run_button = KeyButton(action, key, self.run, look="primary")
+        self.action = KeyAction(action_id, text, self.run, key, lambda: self.isVisible() and self.can_run())
+        self._run_button = KeyButton.of(desk.keymap, self.action, text, look="primary")
         self._lay_out()
         self._began.connect(self._show_doing)
         self._show_state()

@@ -16,7 +16,6 @@ from ..file_dialogs import ask_for_file, ask_for_folder
 from ..fold import Fold
 from ..theme.tokens import GRID
 from .fields import titled
-from .keys import key_hint
 from .run_panel import RunPanel
 
 _ABOUT = (
@@ -38,7 +37,9 @@ class TesterPage(QWidget):
         self._limit.setSpecialValueText("All")
         self._retry = QCheckBox("Go on with the tests at which the tester failed")
         self.npm = QCheckBox("Build or start npm projects, which runs their code with my rights")
-        self.panel = RunPanel(desk, "Test the sites", "Testing the sites", key=key_hint(desk, "judge.test"))
+        self.panel = RunPanel(
+            desk, "Test the sites", "Testing the sites", action_id="judge.test", key="Ctrl+Return"
+        )
         self._figures = column(gap=12)
         self._result = frame("card", column(self._figures, margin=2 * GRID))
         cards = QWidget()

@@ -22,7 +22,6 @@ from ..theme.tokens import GRID
 from ..top_bar import top_bar
 from ..workspace import Workspace
 from .agents.page import AgentsPage
-from .keys import KEYS, key_hint
 from .prompts_page import PromptsPage
 from .recorded_page import RecordedPage
 from .run_page import RunPage
@@ -86,11 +85,6 @@ class JudgesWorkspace(Workspace):
         def running() -> list[RunPanel]:
             return [panel for panel in panels if panel.isVisible() and panel.is_running()]
 
-        def start(action_id: str, title: str, panel: RunPanel) -> KeyAction:
-            return KeyAction(
-                action_id, title, panel.run, KEYS[action_id], lambda: panel.isVisible() and panel.can_run()
-            )
-
         def turn_to(tab: int) -> KeyAction:
             def is_offered() -> bool:
                 return self._tabs.isVisible() and self._tabs.isTabEnabled(tab)
@@ -100,14 +94,12 @@ class JudgesWorkspace(Workspace):
 
         return (
             *map(turn_to, range(len(_TABS))),
-            KeyAction("judge.add", "Add a judge", self._add, KEYS["judge.add"]),
-            start("judge.run", "Run the judge", page.panel),
-            start("judge.test", "Test the sites", self.tester.panel),
-            KeyAction(
-                "agent.open", "Agents under test and training data", self._show_agents, KEYS["agent.open"]
-            ),
-            start("agent.run", "Run the agent", self.agents.panel),
-            KeyAction("judge.try", "Try the request shown", page.try_one, KEYS["judge.try"], on_run_page),
+            KeyAction("judge.add", "Add a judge", self._add, "Ctrl+N"),
+            page.panel.action._replace(title="Run the judge"),
+            self.tester.panel.action,
+            KeyAction("agent.open", "Agents under test and training data", self._show_agents, "Ctrl+G"),
+            self.agents.panel.action,
+            page.try_action,
             KeyAction(
                 "judge.pause",
                 "Pause or resume",
@@ -135,10 +127,9 @@ class JudgesWorkspace(Workspace):
         )
 
     def _lay_out(self) -> None:
-        add = KeyButton("Add a judge", key_hint(self.desk, "judge.add"), self._add, look="plain")
-        agents = KeyButton(
-            "Agents under test", key_hint(self.desk, "agent.open"), self._show_agents, look="plain"
-        )
+        keymap, actions = self.desk.keymap, {action.id: action for action in self.action_list()}
+        add = KeyButton.of(keymap, actions["judge.add"], "Add a judge", look="plain")
+        agents = KeyButton.of(keymap, actions["agent.open"], "Agents under test", look="plain")
         head = top_bar("Judges", None, ElidedLabel(_PURPOSE, "muted"), STRETCH, row(agents, add))
         judges = QWidget()
         judges.setLayout(

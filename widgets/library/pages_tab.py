@@ -121,9 +121,8 @@ class PagesTab(Workspace):
         ]
 
     def _button(self, name: str, text: str, *, verdict: str = "", look: Look = "outlined") -> KeyButton:
-        action = self._actions[name]
-        key = self.desk.keymap.hint(action)
-        return KeyButton(text, key, action.run, icon=verdict_icon(verdict), look=look, tone=verdict)
+        action, shape = self._actions[name], verdict_icon(verdict)
+        return KeyButton.of(self.desk.keymap, action, text, icon=shape, look=look, tone=verdict)
 
     def _lay_out(self) -> None:
         self._search.setFixedWidth(36 * GRID)

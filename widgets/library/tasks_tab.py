@@ -50,7 +50,7 @@ class TasksTab(Workspace):
             button("Damage approved pages", self._ask_to_damage, role="primary"),
         )
         self._buttons = [
-            (action, KeyButton(action.title, desk.keymap.hint(action), action.run, look="plain"))
+            (action, KeyButton.of(desk.keymap, action, action.title, look="plain"))
             for action in self._tools()
         ]
         buttons = [each for _, each in self._buttons]

@@ -101,7 +101,7 @@ class Workbench(QWidget):
 
     def _button(self, name: str, text: str, look: Look = "outlined") -> KeyButton:
         action = self._actions[name]
-        self._buttons[name] = KeyButton(text, self._desk.keymap.hint(action), action.run, look=look)
+        self._buttons[name] = KeyButton.of(self._desk.keymap, action, text, look=look)
         self._buttons[name].setToolTip(action.title)
         return self._buttons[name]
 

@@ -64,7 +64,7 @@ class SidePanel(QFrame):
         self._status = ElidedLabel(role="small")
 
         def button(text: str, action_id: str, look: Look = "quiet") -> KeyButton:
-            return KeyButton(text, keymap.hint(actions[action_id]), actions[action_id].run, look=look)
+            return KeyButton.of(keymap, actions[action_id], text, look=look)
 
         self._cannot, self._flag = button("Cannot judge", "cannot"), button("Flag", "flag")
         self._reveal, self._site_brief = button("Others", "reveal"), button("Site brief", "brief")

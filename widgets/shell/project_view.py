@@ -61,7 +61,7 @@ class ProjectView(QWidget):
                 )
                 for each in self._entries
             ),
-            KeyAction("project.import", "Import a run or labels…", self.import_path, "Ctrl+I"),
+            self.desk.import_action,
             *(self.tour.action_list() if self.tour else ()),
         ]
         return [*(self.current.action_list() if self.current else ()), *grouped("Everywhere", everywhere)]

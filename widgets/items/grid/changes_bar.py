@@ -43,7 +43,7 @@ class ChangesBar(QFrame):
             for key, (kind, words) in enumerate(_WORDS.items(), 1)
         ]
         self._buttons = {
-            kind: KeyButton("", keymap.hint(action), action.run, look="outlined", tone=_TONES.get(kind))
+            kind: KeyButton.of(keymap, action, "", look="outlined", tone=_TONES.get(kind))
             for kind, action in zip(_WORDS, self._actions, strict=True)
         }
         for made, action in zip(self._buttons.values(), self._actions, strict=True):

@@ -14,7 +14,6 @@ from ...controls import STRETCH, ElidedLabel, button, column, frame, label, row,
 from ...desk import Desk
 from ...messages import Banner
 from ...theme.tokens import GRID
-from ..keys import key_hint
 from ..run_panel import RunPanel
 from .form import AgentForm
 from .paths import choose_output
@@ -29,7 +28,7 @@ class AgentsPage(QWidget):
         self._report, self._form, self.panel = (
             Banner(),
             AgentForm(),
-            RunPanel(desk, "Run the agent", "Running the agent", key=key_hint(desk, "agent.run")),
+            RunPanel(desk, "Run the agent", "Running the agent", action_id="agent.run", key="Ctrl+Shift+R"),
         )
         self.training = TrainingCards(desk, self._report)
         self.training.setFixedWidth(45 * GRID)

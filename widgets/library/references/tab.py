@@ -54,12 +54,12 @@ class ReferencesTab(Workspace):
         self._guard, self._clash = Guard(desk.store), ClashBanner()
         self.list, self.editor = EntryList("Reference tasks"), TaskEditor(desk)
         self._status = label(role="small")
-        hint = desk.keymap.hint_of
-        save = KeyButton("Save", hint("references.save", "Ctrl+S"), self._save, look="primary")
+        actions = {action.id: action for action in self.action_list()}
+        save = KeyButton.of(desk.keymap, actions["references.save"], "Save", look="primary")
         self._saving = button("Discard", self._give_up), save
         self._delete = button("Withdraw", self._withdraw, icon_name="trash")
         self._others = (
-            KeyButton("New task", hint("references.new", "N"), self._new, look="plain"),
+            KeyButton.of(desk.keymap, actions["references.new"], "New task", look="plain"),
             button("Copy", self._copy, icon_name="copy"),
             button("Run probes", self._probe, icon_name="play"),
             button("Grade unresolved", self._grade, icon_name="check-square"),
