@@ -25,6 +25,7 @@ def _import_formats() -> "list[ImportFormat]":
             "MM-WebGEN-Bench outputs",
             runs.detect,
             runs.read,
+            ("system", "tasks"),
             before=import_briefs,
             after=_find_media,
         )
