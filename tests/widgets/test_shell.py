@@ -1,5 +1,9 @@
+from PySide6.QtCore import QSettings
+
 from proofdesk.app.launch import Launch
 from proofdesk.widgets.shell.workspaces import WORKSPACES
+from proofdesk.widgets.start.screen import StartScreen
+from proofdesk.widgets.window import Window
 from support.desk_study import answers, make_study
 
 
@@ -12,6 +16,16 @@ def test_a_file_that_is_no_project_is_explained_and_left_alone(tmp_path, open_wi
     desk.until(lambda: desk.window.status.banner.text())
     assert f"{path}: it is not a Proofdesk project" in desk.text()
     assert path.read_bytes() == before
+
+
+def test_the_start_screen_follows_a_project_that_fails_to_open_at_the_start(tmp_path, qtbot, theme):
+    window = Window(QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat), theme)
+    qtbot.addWidget(window)
+    window.opener.open(Launch(str(tmp_path / "missing.proofdesk")))
+    window.show()
+    assert window.findChild(StartScreen) is None
+    qtbot.waitUntil(lambda: bool((screen := window.findChild(StartScreen)) and screen.isVisible()))
+    qtbot.waitUntil(lambda: "There is no project" in window.status.banner.text())
 
 
 def test_a_closed_project_can_be_reopened_from_the_start_screen(tmp_path, open_window):
