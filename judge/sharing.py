@@ -1,11 +1,13 @@
-"""Sharing items among people. Chance comes from hashes of a seed, so one plan always gives one result."""
+"""Sharing items among people. Chance comes from a seed, so one plan always gives one result."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
 
 from .errors import ProofdeskError
-from .ids import content_id
+from .ids import content_id, content_ids
 from .records import Item
 from .teamwork import Assignment
 
@@ -13,6 +15,7 @@ FIRST, LATER = "0", "1"
 """The parts of a queue. A pilot, and items that are queued again, come first."""
 Holders = Mapping[str, Set[str]]
 """Rater ids by item id."""
+_ids = lru_cache(256)(content_ids)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,7 @@ def site_of(item: Item) -> str:
 def place(item: Item, rater_id: str, seed: str, part: str = LATER) -> str:
     """Each person meets the sites in an order of their own, then the pairs. A site's items stay in order."""
     kind = int(item.rival_id is not None)
-    return f"{part}{kind}{content_id(seed, rater_id, site_of(item))[:16]}{item.sort_key[-8:]}"
+    return f"{part}{kind}{_ids(seed, rater_id, ...)(site_of(item))[:16]}{item.sort_key[-8:]}"
 
 
 def share_out(
@@ -62,19 +65,18 @@ def share_out(
                 item.id, rater_id, place(item, rater_id, plan.seed, FIRST), len(pilot) / len(items)
             )
         return
-    sites = _sites(items, plan.seed)
+    sites, lots = _sites(items, plan.seed), Random(plan.seed)
     overlapping = round(plan.share * len(sites))
     chance = (1 + (plan.overlap - 1) * overlapping / max(1, len(sites))) / len(people)
     load = Counter(rater_id for item in items for rater_id in held.get(item.id, ()))
     # Large sites go first, which leaves the small ones to even out the loads.
     for number, site in sorted(enumerate(sites), key=lambda each: -len(each[1])):
-        ranked = _ranked(people, site, held, load, plan.seed)
+        ranked = _ranked(people, site, held, load, lots)
         for item in site:
             wanted = len(people) if item.id in for_all else plan.overlap if number < overlapping else 1
-            holders = [rater_id for rater_id in ranked if rater_id in held.get(item.id, ())]
-            more = [rater_id for rater_id in ranked if rater_id not in holders][
-                : max(0, wanted - len(holders))
-            ]
+            known = held.get(item.id, ())
+            holders = [rater_id for rater_id in ranked if rater_id in known]
+            more = [rater_id for rater_id in ranked if rater_id not in known][: max(0, wanted - len(holders))]
             for rater_id in more:
                 load[rater_id] += 1
             for rater_id in (*holders, *more):
@@ -85,9 +87,9 @@ def hand_over(
     items: Sequence[Item], rater_ids: Sequence[str], held: Holders, load: Mapping[str, int], seed: str
 ) -> Iterator[tuple[Item, str]]:
     """One more person for each item, where there is one who does not hold it already."""
-    load = Counter(load)
+    load, lots = Counter(load), Random(seed)
     for site in sorted(_sites(items, seed), key=len, reverse=True):
-        ranked = _ranked(rater_ids, site, {}, load, seed)
+        ranked = _ranked(rater_ids, site, {}, load, lots)
         for item in site:
             if taker := next((each for each in ranked if each not in held.get(item.id, ())), None):
                 load[taker] += 1
@@ -99,19 +101,12 @@ def _sites(items: Iterable[Item], seed: str) -> list[list[Item]]:
     sites: dict[str, list[Item]] = {}
     for item in items:
         sites.setdefault(site_of(item), []).append(item)
-    return [sites[site] for site in sorted(sites, key=lambda site: content_id(seed, site))]
+    return [sites[site] for site in sorted(sites, key=content_ids(seed, ...))]
 
 
 def _ranked(
-    rater_ids: Sequence[str], site: Sequence[Item], held: Holders, load: Counter[str], seed: str
+    rater_ids: Sequence[str], site: Sequence[Item], held: Holders, load: Counter[str], lots: Random
 ) -> list[str]:
     """The raters, first those who know the site already, then those with the least to do."""
     knows = [rater_id for item in site for rater_id in held.get(item.id, ())]
-    ranks = {each: (-knows.count(each), load[each]) for each in rater_ids}
-    ties = list(ranks.values())
-
-    def rank(rater_id: str) -> tuple[tuple[int, int], str]:
-        is_tied = ties.count(ranks[rater_id]) > 1
-        return ranks[rater_id], content_id(seed, site[0].id, rater_id) if is_tied else ""
-
-    return sorted(rater_ids, key=rank)
+    return sorted(rater_ids, key=lambda each: (-knows.count(each), load[each], lots.random()))

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from .facts import Key
-from .ids import content_id
+from .ids import content_ids
 from .judgments import Selection
 
 FAULTY = Key("faulty", hidden=True)
@@ -14,10 +15,10 @@ KNOWN = Key("known", hidden=True)
 """A fact about a control item: `{question id: the right answer}`."""
 SHARED_QUEUE = Key("shared_queue", hidden=True)
 """A fact about the project: how many people answer each item, while they draw items from one queue."""
+_ids = lru_cache(256, typed=True)(content_ids)
 
 
-@dataclass(frozen=True, slots=True)
-class Assignment:
+class Assignment(NamedTuple):
     """An item in a person's queue. For one item and rater, the highest `(revision, id)` is current."""
 
     item_id: str
@@ -31,15 +32,16 @@ class Assignment:
     revision: int = 1
     id: str = ""
 
-    def following(self, before: "Assignment | None") -> Self:
-        said, revision = self._said(), before.revision + 1 if before else 1
-        return type(self)(*said, revision, content_id("assignment", *said, revision))
+    def following(self, before: "Assignment | None") -> "Assignment":
+        revision = before.revision + 1 if before else 1
+        return Assignment(*self[:-2], revision, self._id_at(revision))
 
     def derived_id(self) -> str:
-        return content_id("assignment", *self._said(), self.revision)
+        return self._id_at(self.revision)
 
-    def _said(self) -> tuple[str, str, str, float | None, Selection, bool]:
-        return self.item_id, self.rater_id, self.place, self.probability, self.selection, self.active
+    def _id_at(self, revision: int) -> str:
+        rest = self.probability, self.selection, self.active, revision
+        return _ids("assignment", ..., self.rater_id, ..., *rest)(self.item_id, self.place)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,28 @@
 """Giving items to people, and taking them back."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
-from statistics import median
+
+import numpy as np
 
 from ...judge import sharing
 from ...judge.collecting import rarely_collecting
 from ...judge.errors import ProofdeskError
 from ...judge.facts import Fact
 from ...judge.judgments import Rater
+from ...judge.records import Item
 from ...judge.teamwork import KNOWN, Assignment
 from ...storage.connections import bulk_cache
-from ...storage.queries import facts, raters, study_keys
-from ...storage.rows import Db, append
+from ...storage.queries import assignments, facts, raters, study_keys
+from ...storage.queries.items import by_id
+from ...storage.rows import Db, append, get_many
 from ...storage.store import Store
 from ..study.rounds import record_round
-from .answers import TeamAnswers, require_study
+from .answers import require_study
+from .tally import Tally
 
 ASSUMED_MS_PER_ITEM = 30_000
 
@@ -53,6 +58,34 @@ class Assigned:
         return sum(load.added for load in self.people.values())
 
 
+class _Shares:
+    """Who has which items, as rater ids by item id. An item that nobody has is left out."""
+
+    def __init__(self, db: Db, tally: Tally) -> None:
+        queues, finished = tally.queues(db), tally.finished()
+        awaited = np.setdiff1d(queues.pairs, finished, assume_unique=True)
+        self.assigned, self.awaited = tally.by_item(queues.pairs), tally.by_item(awaited)
+        self.holders = tally.by_item(np.concatenate([awaited, finished]))
+        self.team = {rater.id: rater for rater in tally.team(queues, awaited)}
+        times = tally.duration_ms[tally.duration_ms != 0]
+        self._pace_ms = float(np.median(times)) if len(times) >= 10 else ASSUMED_MS_PER_ITEM
+
+    def loads(self, people: Mapping[str, Rater], new: Sequence[Assignment]) -> dict[str, Workload]:
+        """With the `new` assignments, none of which they have yet."""
+        added = Counter(each.rater_id for each in new)
+        items = added + Counter(chain.from_iterable(self.assigned.values()))
+        open_ = Counter(
+            each.rater_id for each in new if each.rater_id not in self.holders.get(each.item_id, ())
+        )
+        open_.update(chain.from_iterable(self.awaited.values()))
+        return {
+            rater.name: Workload(
+                added[each], items[each], open_[each], open_[each] * self._pace_ms / 3_600_000
+            )
+            for each, rater in people.items()
+        }
+
+
 @rarely_collecting()
 def assign(store: Store, request: AssignRequest, *, dry_run: bool = False) -> Assigned:
     """Add assignments; none is removed.
@@ -64,32 +97,33 @@ def assign(store: Store, request: AssignRequest, *, dry_run: bool = False) -> As
         people = _people(db, request.to)
         if not dry_run:
             study_keys.create_if_lacking(db)
-        team_answers = TeamAnswers.read(db)
-        overlap = len(people) if request.overlap is None else request.overlap
+        tally, records = Tally(db), by_id(db)
+        shares, overlap = _Shares(db, tally), len(people) if request.overlap is None else request.overlap
         plan = sharing.SharingPlan(list(people), overlap, request.share, request.pilot, study_keys.seed(db))
-        items = [item for item in team_answers.items.values() if request.benchmark in (None, item.benchmark)]
+        items = [
+            records[each] for each in tally.item_ids if request.benchmark in (None, records[each].benchmark)
+        ]
         if not items:
-            known = ", ".join(team_answers.protocols) or "none"
+            known = ", ".join(tally.protocols) or "none"
             raise ProofdeskError(f"There are no items to assign. The project's benchmarks are: {known}.")
-        known_answers = _known_answers(db, team_answers, request.controls_from)
-        controls = {
-            *facts.values(db, KNOWN),
-            *(each.subject for each in known_answers),
-        } & team_answers.items.keys()
-        planned = sharing.share_out(items, plan, team_answers.holders, controls)
+        known_answers = _known_answers(db, tally, request.controls_from)
+        controls = {*facts.values(db, KNOWN), *(each.subject for each in known_answers)}
+        controls.intersection_update(tally.item_ids)
         new = [
-            replace(each, probability=None) if each.item_id in controls else each
-            for each in planned
-            if each.rater_id not in team_answers.assigned[each.item_id]
+            each._replace(probability=None) if each.item_id in controls else each
+            for each in sharing.share_out(items, plan, shares.holders, controls)
+            if each.rater_id not in shares.assigned.get(each.item_id, ())
         ]
         if not dry_run:
-            earlier = team_answers.assignments.values()
-            record_round(db, (each.item_id for each in earlier if each.place.startswith(sharing.LATER)))
+            given = assignments.current(db)
+            record_round(
+                db, (each.item_id for each in given.values() if each.place.startswith(sharing.LATER))
+            )
             record_round(db, (item.id for item in items))
             new.sort(key=attrgetter("item_id"))  # which fills an index page by page
             with bulk_cache(db):
-                append(db, [*people.values(), *known_answers, *revised(team_answers, new)])
-    return Assigned(_loads(team_answers, people, new), len(controls))
+                append(db, [*people.values(), *known_answers, *revised(given, new)])
+    return Assigned(shares.loads(people, new), len(controls))
 
 
 def reassign(store: Store, name: str, to: Sequence[str] = (), *, dry_run: bool = False) -> Assigned:
@@ -98,28 +132,26 @@ def reassign(store: Store, name: str, to: Sequence[str] = (), *, dry_run: bool =
         require_study(db, "reassign items")
         if not dry_run:
             study_keys.create_if_lacking(db)
-        team_answers = TeamAnswers.read(db)
-        leaver = team_answers.named(name)
-        people = _people(db, to) or dict(team_answers.team)
+        tally = Tally(db)
+        leaver, shares = tally.named(name), _Shares(db, tally)
+        people = _people(db, to) or shares.team
         people.pop(leaver.id, None)
-        open_ = {
-            each: team_answers.assigned[each] - team_answers.finished[each] for each in team_answers.items
-        }
-        left = {each: team_answers.assignments[each, leaver.id] for each in open_ if leaver.id in open_[each]}
-        load = Counter(rater_id for waiting in open_.values() for rater_id in waiting)
-        items, seed = [team_answers.items[each] for each in left], study_keys.seed(db)
+        left = [each for each, waiting in shares.awaited.items() if leaver.id in waiting]
+        given, records = assignments.current(db, among=left), get_many(db, Item, left)
+        load, seed = Counter(chain.from_iterable(shares.awaited.values())), study_keys.seed(db)
+        takers = sharing.hand_over([records[each] for each in left], list(people), shares.holders, load, seed)
         new = [
-            replace(left[item.id], rater_id=taker, place=sharing.place(item, taker, seed))
-            for item, taker in sharing.hand_over(items, list(people), team_answers.holders, load, seed)
+            given[item.id, leaver.id]._replace(rater_id=taker, place=sharing.place(item, taker, seed))
+            for item, taker in takers
         ]
         if not dry_run:
-            withdrawn = [replace(each, active=False) for each in left.values()]
-            append(db, [*people.values(), *revised(team_answers, [*new, *withdrawn])])
-    return Assigned(_loads(team_answers, people, new), uncovered=len(left) - len(new))
+            withdrawn = [given[each, leaver.id]._replace(active=False) for each in left]
+            append(db, [*people.values(), *revised(given, [*new, *withdrawn])])
+    return Assigned(shares.loads(people, new), uncovered=len(left) - len(new))
 
 
-def revised(team_answers: TeamAnswers, wanted: Iterable[Assignment]) -> list[Assignment]:
-    return [each.following(team_answers.assignments.get((each.item_id, each.rater_id))) for each in wanted]
+def revised(given: Mapping[tuple[str, str], Assignment], wanted: Iterable[Assignment]) -> list[Assignment]:
+    return [each.following(given.get((each.item_id, each.rater_id))) for each in wanted]
 
 
 def _people(db: Db, names: Sequence[str]) -> dict[str, Rater]:
@@ -127,43 +159,21 @@ def _people(db: Db, names: Sequence[str]) -> dict[str, Rater]:
     return {rater.id: rater for rater in (raters.called(db, name) for name in names)}
 
 
-def _known_answers(db: Db, team_answers: TeamAnswers, name: str | None) -> list[Fact]:
+def _known_answers(db: Db, tally: Tally, name: str | None) -> list[Fact]:
     """The facts that make this person's answers the right ones."""
     if name is None:
         return []
-    source, stated = team_answers.named(name), []
-    for item in team_answers.items.values():
-        given = {each: team_answers.said(item.id, each).get(source.id) for each in team_answers.asked(item)}
-        known = {
-            question_id: said.value
-            for question_id, said in given.items()
-            if said and said.status == "answered" and team_answers.asked(item)[question_id].labels
-        }
-        if known:
-            before = facts.current(db, item.id, KNOWN)
-            revision = before.revision + (before.value != known) if before else 1
-            stated.append(Fact.of(item.id, KNOWN, known, revision=revision))
+    source, stated = tally.rater_places[tally.named(name).id], []
+    by_item: dict[str, dict[str, object]] = defaultdict(dict)
+    for row in np.flatnonzero((tally.rater == source) & tally.is_answered).tolist():
+        if (question := tally.askings[tally.asking[row]].question).labels:
+            by_item[tally.item_ids[tally.item[row]]][question.id] = tally.value(row)
+    for item_id, known in by_item.items():
+        before = facts.current(db, item_id, KNOWN)
+        revision = before.revision + (before.value != known) if before else 1
+        stated.append(Fact.of(item_id, KNOWN, known, revision=revision))
     if not stated:
         raise ProofdeskError(
             f"{name} has answered nothing, so there are no control items. Grade a few first."
         )
     return stated
-
-
-def _loads(
-    team_answers: TeamAnswers, people: Mapping[str, Rater], new: Sequence[Assignment]
-) -> dict[str, Workload]:
-    times = [
-        said.duration_ms
-        for some in team_answers.answers.values()
-        for said in some.values()
-        if said.duration_ms
-    ]
-    pace_ms = median(times) if len(times) >= 10 else ASSUMED_MS_PER_ITEM
-    loads = {}
-    for rater in people.values():
-        added = [each.item_id for each in new if each.rater_id == rater.id]
-        items = [*added, *(each for each in team_answers.items if rater.id in team_answers.assigned[each])]
-        open_ = sum(rater.id not in team_answers.finished[each] for each in items)
-        loads[rater.name] = Workload(len(added), len(items), open_, open_ * pace_ms / 3_600_000)
-    return loads

@@ -15,7 +15,6 @@ from ...judge.records import TABLE_BENCHMARK
 from ...judge.stats.boxes import THRESHOLDS, BoxAgreement, box_agreement
 from ...storage.queries import protocols, remarks
 from ...storage.rows import Db
-from .answers import TeamAnswers
 from .tally import Tally
 
 
@@ -37,28 +36,26 @@ def compare_boxes(db: Db, names: Sequence[str] = ()) -> list[BoxComparison]:
     with_boxes = remarks.items_with_answers_to(db, boxed)
     if not (names or with_boxes):
         return []
-    team_answers = TeamAnswers.read(db, kinds=("human", "model"), among=with_boxes)
-    rater_ids = [team_answers.named(name).id for name in names] or list(team_answers.raters)
-    graders = _Graders(Tally(db), boxed, with_boxes)
-    shared: dict[tuple[str, str, str], list[tuple[str, list[Box], list[Box]]]] = defaultdict(list)
-    for item in team_answers.items.values():
-        for question_id, question in team_answers.asked(item).items():
+    tally = Tally(db)
+    raters = {each.id: each for each in [tally.named(name, or_model=True) for name in names] or tally.raters}
+    graders, rater_ids = _Graders(tally, boxed, with_boxes), list(raters)
+    shared: dict[tuple[str, str, str], list[tuple[int, list[Box], list[Box]]]] = defaultdict(list)
+    for item, said in tally.in_full(db, with_boxes).items():
+        for question_id, asking in tally.asked(item).items():
             if question_id in boxed:
-                drawn = _drawn(graders.of(item.id), team_answers.said(item.id, question_id).values())
+                drawn = _drawn(graders.of(item), said[question_id].values())
                 for a, b in combinations([each for each in rater_ids if each in drawn], 2):
-                    shared[question.name, a, b].append((item.task_id, drawn[a], drawn[b]))
+                    shared[asking.question.name, a, b].append((tally.tasks[item], drawn[a], drawn[b]))
     blank, found = graders.sharing_blank_items(), []
     for name, a, b in {*shared, *(each for each in blank if names and list(each[1:]) == rater_ids)}:
         answers = [(first, second) for _, first, second in shared[name, a, b]]
-        tasks = np.unique([task_id for task_id, *_ in shared[name, a, b]], return_inverse=True)[1]
+        tasks = np.unique([task for task, *_ in shared[name, a, b]], return_inverse=True)[1]
         if names or any(first or second for first, second in answers):
             by_iou = {
                 str(least): box_agreement(answers, tasks, least, blank_items=blank[name, a, b])
                 for least in THRESHOLDS
             }
-            found.append(
-                BoxComparison(name, team_answers.raters[a].name, team_answers.raters[b].name, by_iou)
-            )
+            found.append(BoxComparison(name, raters[a].name, raters[b].name, by_iou))
     return sorted(found, key=lambda each: (each.question, each.first, each.second))
 
 
@@ -84,10 +81,10 @@ class _Graders:
         pairs = tally.finished(answered=True, excused=of_tables)
         self._tally, self._boxed = tally, boxed
         self._item, self._rater = tally.items_of(pairs), tally.raters_of(pairs)
-        self._places = dict(zip(with_boxes, tally.places.among(with_boxes).tolist(), strict=True))
+        self._with_boxes = tally.places.among(with_boxes)
 
-    def of(self, item_id: str) -> list[str]:
-        start, end = self._item.searchsorted((self._places[item_id], self._places[item_id] + 1))
+    def of(self, item: int) -> list[str]:
+        start, end = self._item.searchsorted((item, item + 1))
         return [self._tally.raters[each].id for each in self._rater[start:end]]
 
     def sharing_blank_items(self) -> Counter[tuple[str, str, str]]:
@@ -95,7 +92,7 @@ class _Graders:
         from scipy.sparse import coo_array
 
         tally, counts = self._tally, Counter[tuple[str, str, str]]()
-        is_blank = ~np.isin(self._item, list(self._places.values()))
+        is_blank = ~np.isin(self._item, self._with_boxes)
         for number, asking in enumerate(tally.askings):
             if asking.question.id in self._boxed:
                 rows = np.flatnonzero(is_blank & tally.items_asked([number])[self._item])

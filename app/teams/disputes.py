@@ -1,7 +1,7 @@
 """The adjudicator's queue."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from operator import attrgetter
@@ -11,13 +11,16 @@ import numpy as np
 
 from ...judge.ids import content_ids
 from ...judge.rulings import in_force, standing
-from ...storage.queries import file_labels, rulings
+from ...storage.queries import file_labels, items, rulings
 from ...storage.rows import Db
+from ..review.route import needs
 from .tally import Asking, Tally
 
 State = Literal["open", "stale", "ruled"]
 Place = tuple[str, str]
 """An item's id and a question's name."""
+_QUICKLY_READ, _HEAD_START = 10_000, 2_000
+"""Numbers of items."""
 
 
 class ListedDispute(NamedTuple):
@@ -37,8 +40,8 @@ class ListedDispute(NamedTuple):
 class DisputeList:
     """Disputes in their order. Finding one, and noting that it is settled, take no longer in a long list."""
 
-    def __init__(self, disputes: Sequence[ListedDispute] = ()) -> None:
-        self._disputes = list(disputes)
+    def __init__(self, disputes: Sequence[ListedDispute] = (), *, is_whole: bool = True) -> None:
+        self._disputes, self.is_whole = list(disputes), is_whole
         self._indexes = {each[:2]: index for index, each in enumerate(disputes)}
         self.counts = Counter(each.state for each in disputes)
 
@@ -66,10 +69,19 @@ class DisputeList:
         return (each for each in map(self._disputes.__getitem__, indexes) if each.state != "ruled")
 
 
-def list_disputes(db: Db) -> list[ListedDispute]:
+def first_disputes(db: Db) -> DisputeList | None:
+    """The top of a large project's list, which is quick to find. None if it has nothing to rule on."""
+    if not items.are_over(db, _QUICKLY_READ):
+        return None
+    found = list_disputes(db, among=items.search(db, list(needs(db)), most=_HEAD_START))
+    worst = DisputeList([each for each in found if each.severity == 1], is_whole=False)
+    return worst if next(worst.waiting(0), None) else None
+
+
+def list_disputes(db: Db, *, among: Collection[str] | None = None) -> list[ListedDispute]:
     """Conflicts, worst first, then a random share of unanimous items. Those ruled on keep their place."""
-    tally, study_id = Tally(db), file_labels.study_id(db)
-    states, statements = _states(db, tally), tally.statement.tolist()
+    tally, study_id = Tally(db, among=among), file_labels.study_id(db)
+    states, statements = _states(db, tally, among), tally.statement.tolist()
     awaited = np.setdiff1d(tally.queues(db).pairs, tally.finished(), assume_unique=True)
     people_awaited, width = tally.per_item(awaited).tolist(), len(tally.askings)
     places, sizes = np.unique(tally.place, return_counts=True)
@@ -104,13 +116,13 @@ def _audit(study_id: str, asking: Asking) -> Callable[[str], bool]:
     return lambda item_id: int(lot(item_id), 16) < below
 
 
-def _states(db: Db, tally: Tally) -> dict[int, State]:
+def _states(db: Db, tally: Tally, among: Collection[str] | None) -> dict[int, State]:
     """By `Tally.place`, of the questions on which a ruling stands."""
-    made = {place: some for place, some in rulings.as_made(db).items() if standing(some)}
-    items = tally.places.among(item_id for item_id, _ in made).tolist()
+    made = {place: some for place, some in rulings.as_made(db, among=among).items() if standing(some)}
+    numbers = tally.places.among(item_id for item_id, _ in made).tolist()
     places = {
         ruled: place
-        for ruled, item in zip(made, items, strict=True)
+        for ruled, item in zip(made, numbers, strict=True)
         if item >= 0 and (place := tally.place_of(item, ruled[1])) is not None
     }
     now = {ruled: [*map(tally.answer_id, tally.rows_at(place))] for ruled, place in places.items()}

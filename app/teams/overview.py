@@ -76,13 +76,12 @@ def overview(db: Db) -> Team:
             drafts = _shared(drafted, awaited) if queues.given else len(drafted) - _shared(drafted, finished)
             counts = complete[number], done[number] - complete[number], drafts, own - done[number] - drafts
             people[rater.name] = work.person(number, own, *counts)
-    working = (queues.given - queues.gone) | set(np.flatnonzero(left).tolist())
     return Team(
         len(tally.item_ids) + tally.faulty_items,
         list(tally.protocols),
         Coverage(*np.bincount(states, minlength=len(_STATES)).tolist(), faulty=tally.faulty_items),  # type: ignore[misc]
         {name: person for name, person in people.items() if person.items or person.labels},
-        [rater.name for n, rater in enumerate(tally.raters) if n in working and rater.kind == "human"],
+        [rater.name for rater in tally.team(queues, awaited)],
         [tally.item_ids[each] for each in np.flatnonzero(states == _STATES.index("gaps"))],
         shared,
     )

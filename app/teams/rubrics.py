@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import get_args
 
 from ...judge import sharing
 from ...judge.corrections import AnswersChoice
@@ -10,14 +11,15 @@ from ...judge.errors import ProofdeskError
 from ...judge.naming import question_names
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
-from ...judge.records import Item
+from ...judge.records import Item, Level
 from ...judge.teamwork import Assignment
-from ...storage.queries import protocols, study_keys
-from ...storage.rows import Db, append, get_all, stored_ids
+from ...storage.queries import assignments, protocols, raters, remarks, study_keys
+from ...storage.rows import Db, append, get_all, get_many, stored_ids
 from ..corrections import questions
 from ..protocols import apply_protocol, item_changes
-from .answers import TeamAnswers, require_study
+from .answers import require_study
 from .assigning import revised
+from .tally import Tally
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,21 +92,26 @@ def _benchmark_for(db: Db, benchmark: str | None, new: Protocol) -> str:
     return chosen(db, benchmark)[0]
 
 
-def earlier_answers(db: Db, team_answers: TeamAnswers | None = None) -> list[EarlierAnswers]:
-    team_answers = team_answers or TeamAnswers.read(db, kinds=("human", "model"))
+def earlier_answers(db: Db) -> list[EarlierAnswers]:
+    asked_of_kinds = {
+        (benchmark, level): [each.id for each in protocol.asks(level)]
+        for benchmark, protocol in protocols.in_force(db).items()
+        for level in get_args(Level)
+    }
+    tally = Tally(db, among=remarks.items_with_other_answers(db, asked_of_kinds))
+    people = {rater.id: rater.name for rater in tally.raters if rater.kind == "human"}
     wordings = {question.id: question for question in get_all(db, Question)}  # type: ignore[type-abstract]
     counts: dict[tuple[str, str], int] = defaultdict(int)
     to_redo: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for (item_id, question_id), said in team_answers.answers.items():
-        item = team_answers.items.get(item_id)
-        if item is None or question_id in team_answers.asked(item):
-            continue
-        counts[item.benchmark, question_id] += len(said)
-        for new_id, new in team_answers.asked(item).items():
-            if new.name == wordings[question_id].name:
-                for rater_id in said.keys() - team_answers.said(item_id, new_id).keys():
-                    if (rater := team_answers.raters[rater_id]).kind == "human":
-                        to_redo[item.benchmark, question_id][rater.name].append(item_id)
+    for item, said in tally.in_full(db, tally.item_ids).items():
+        asked = tally.asked(item)
+        benchmark = next(iter(asked.values())).benchmark
+        for question_id in said.keys() - asked.keys():
+            counts[benchmark, question_id] += len(said[question_id])
+            for new_id, new in asked.items():
+                if new.question.name == wordings[question_id].name:
+                    for rater_id in (said[question_id].keys() - said[new_id].keys()) & people.keys():
+                        to_redo[benchmark, question_id][people[rater_id]].append(tally.item_ids[item])
     return [
         EarlierAnswers(
             benchmark, wordings[question_id], count, dict(sorted(to_redo[benchmark, question_id].items()))
@@ -119,26 +126,25 @@ def requeue(db: Db, question: str | None = None, *, dry_run: bool = False) -> di
     Where nothing is assigned there is nothing to change: such items are open to everyone already.
     """
     require_study(db, "queue items again")
-    team_answers = TeamAnswers.read(db)
-    known = question_names(team_answers.protocols)
+    known = question_names(protocols.in_force(db))
     if question is not None and question not in known:
         raise ProofdeskError(f"There is no question “{question}”. Choose from: {', '.join(known)}.")
     again: dict[str, set[str]] = defaultdict(set)
-    for earlier in earlier_answers(db, team_answers):
+    for earlier in earlier_answers(db):
         for name, item_ids in earlier.to_redo.items():
             if question in (None, earlier.question.name):
                 again[name].update(item_ids)
     moved, seed = [], study_keys.seed(db)
-    for name, redo in again.items() if team_answers.assignments else ():
-        rater_id = team_answers.named(name).id
-        for item_id in redo:
-            first = sharing.place(team_answers.items[item_id], rater_id, seed, sharing.FIRST)
-            before = team_answers.assignments.get((item_id, rater_id))
-            wanted = replace(
-                before or Assignment(item_id, rater_id, first, None, "picked"), place=first, active=True
-            )
+    given = assignments.current(db, among=[each for redo in again.values() for each in redo])
+    for name, redo in again.items() if assignments.exist(db) else ():
+        rater_id = raters.called(db, name).id
+        for item_id, item in get_many(db, Item, redo).items():
+            first = sharing.place(item, rater_id, seed, sharing.FIRST)
+            before = given.get((item_id, rater_id))
+            picked = Assignment(item_id, rater_id, first, None, "picked")
+            wanted = before._replace(place=first, active=True) if before else picked
             if wanted != before:
                 moved.append(wanted)
     if not dry_run:
-        append(db, revised(team_answers, moved))
+        append(db, revised(given, moved))
     return {name: len(redo) for name, redo in again.items()}

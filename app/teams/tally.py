@@ -1,13 +1,15 @@
 """People's current answers and their queues as arrays, for counting the work on a study of any size."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import product
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ...judge.judgments import Judgment
+from ...judge.errors import ProofdeskError
+from ...judge.judgments import Judgment, Rater
 from ...judge.protocol import Review
 from ...judge.questions import Question
 from ...judge.records import Level
@@ -18,6 +20,9 @@ from ...storage.rows import Db
 from ..review.draft import needed
 from ..study.items import Factor
 from ..study.revisions import latest_rows
+
+Said = dict[str, dict[str, Judgment]]
+"""An item's current answers by question id, then by rater id. A question that has none gives an empty one."""
 
 
 class Asking(NamedTuple):
@@ -35,16 +40,18 @@ class Tally:
     The items are those that something is asked of, in the project's order, without the faulty test cases.
     The columns `item`, `asking`, `rater`, `duration_ms` and `statement` have a row for each of people's
     current answers to what is asked, sorted by the first three. Retractions are left out.
+    With `among`, only those items are read, which is quick for a few.
     """
 
-    def __init__(self, db: Db) -> None:
+    def __init__(self, db: Db, *, among: Collection[str] | None = None) -> None:
+        self._among = among
         self.protocols, self.raters = protocols.in_force(db), judgments.raters(db)
         self.rater_places = raters.places(db, [each.id for each in self.raters])
         self._read_items(db)
         self._read_answers(db)
 
     def _read_items(self, db: Db) -> None:
-        columns = ratings.items(db)
+        columns = ratings.items(db, among=self._among)
         benchmark, level = Factor.of(columns.benchmarks), Factor.of(columns.levels)
         self.askings: list[Asking] = []
         self._of_kinds: list[dict[str, int]] = []
@@ -55,7 +62,7 @@ class Tally:
             self.askings += asked.values()
         kind, order = benchmark.codes * len(level.names) + level.codes, columns.order()
         asked_of = order[np.array([bool(each) for each in self._of_kinds], bool)[kind[order]]]
-        ids, faulty = np.array(columns.ids, object), rulings.excluded_items(db)
+        ids, faulty = np.array(columns.ids, object), rulings.excluded_items(db, among=self._among)
         kept = asked_of[[each not in faulty for each in ids[asked_of]]] if faulty else asked_of
         self.item_ids: list[str] = ids[kept].tolist()
         self.places, self.faulty_items = IdPlaces(self.item_ids), len(asked_of) - len(kept)
@@ -71,7 +78,7 @@ class Tally:
     def _read_answers(self, db: Db) -> None:
         question_ids = sorted({each for some in self._of_kinds for each in some})
         people = {each: at for each, at in self.rater_places.items() if self.raters[at].kind == "human"}
-        found = team_columns.answers(db, self.places, question_ids, people)
+        found = team_columns.answers(db, self.places, question_ids, people, self._among)
         self._ids = cache(lambda: split(found.joined_ids))
         self.statements: Sequence[Judgment] = found.said.distinct
         """What was said, by the numbers in `statement`. These have no cell, id or note."""
@@ -113,6 +120,26 @@ class Tally:
         )
         return np.asarray(np.fromiter(wanted, np.int64)[self._kind])
 
+    def named(self, name: str, *, or_model: bool = False) -> Rater:
+        known = [rater for rater in self.raters if or_model or rater.kind == "human"]
+        if found := next((rater for rater in known if rater.name == name.strip()), None):
+            return found
+        names = ", ".join(rater.name for rater in known) or "nobody yet"
+        raise ProofdeskError(f"This project has no rater “{name}”. It has: {names}.")
+
+    def asked(self, item: int) -> dict[str, Asking]:
+        """By question id."""
+        return {each: self.askings[n] for each, n in self._of_kinds[self._kind[item]].items()}
+
+    def in_full(self, db: Db, item_ids: Iterable[str]) -> dict[int, Said]:
+        """Of a few items, in order, whole judgments: models' too, and those to questions no longer asked."""
+        items = sorted(each for each in self.places.among(item_ids).tolist() if each >= 0)
+        found: dict[str, Said] = {self.item_ids[each]: defaultdict(dict) for each in items}
+        for said in judgments.current(db, found).values():
+            if said.trial == 0 and said.status != "retracted":
+                found[said.item_id][said.question_id][said.rater_id] = said
+        return dict(zip(items, found.values(), strict=True))
+
     def items_asked(self, askings: Iterable[int]) -> Mask:
         wanted = set(askings)
         return np.asarray(
@@ -149,12 +176,24 @@ class Tally:
         return np.asarray(pairs[counts == needs[self.items_of(pairs)]])
 
     def queues(self, db: Db) -> "Queues":
-        item, rater = team_columns.ever_assigned(db, self.places, self.rater_places)
-        gone = team_columns.taken_back(db, self.places, self.rater_places)
+        item, rater = team_columns.ever_assigned(db, self.places, self.rater_places, self._among)
+        gone = team_columns.taken_back(db, self.places, self.rater_places, self._among)
         pairs = np.unique(self.pair(item, rater)[item >= 0], return_counts=True)[0]
         for each, items in gone.items():
             pairs = pairs[~np.isin(pairs, self.pair(items, each))]
         return Queues(pairs, set(np.flatnonzero(np.bincount(rater)).tolist()), set(gone))
+
+    def team(self, queues: "Queues", awaited: Ints) -> list[Rater]:
+        """The people who have a queue. One whose items were taken back is listed only if given new ones."""
+        working = (queues.given - queues.gone) | set(np.flatnonzero(self.per_rater(awaited)).tolist())
+        return [rater for n, rater in enumerate(self.raters) if n in working and rater.kind == "human"]
+
+    def by_item(self, pairs: Ints) -> dict[str, set[str]]:
+        """Rater ids by item id, for the items that have any."""
+        found = defaultdict(set)
+        for item, rater in zip(self.items_of(pairs).tolist(), self.raters_of(pairs).tolist(), strict=True):
+            found[self.item_ids[item]].add(self.raters[rater].id)
+        return dict(found)
 
     def pair(self, item: Ints, rater: Ints | int) -> Ints:
         """One number for an item and a rater."""

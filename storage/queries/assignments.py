@@ -1,7 +1,6 @@
 """Who should judge what."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
 from functools import cache
 from itertools import chain, starmap
 from typing import NamedTuple
@@ -39,7 +38,7 @@ def current(
 ) -> dict[tuple[str, str], Assignment]:
     """The current assignments by item and rater, withdrawn ones included."""
     c = assignment.c
-    query = select(*(c[each.name] for each in fields(Assignment)))
+    query = select(*(c[name] for name in Assignment._fields))
     if rater_id:
         query = query.where(c.rater_id.in_(raters.ids_of(db, rater_id)))
     elif among is not None:
@@ -47,7 +46,7 @@ def current(
     queries = [query] if among is None else (query.where(c.item_id.in_(some)) for some in batches(among))
     into, found = raters.merged(db), dict[tuple[str, str], Assignment]()
     for given in starmap(Assignment, chain.from_iterable(map(db.execute, queries))):
-        each = replace(given, rater_id=into[given.rater_id]) if given.rater_id in into else given
+        each = given._replace(rater_id=into[given.rater_id]) if given.rater_id in into else given
         other = found.setdefault((each.item_id, each.rater_id), each)
         if (other.revision, other.id) < (each.revision, each.id):
             found[each.item_id, each.rater_id] = each

@@ -1,13 +1,14 @@
 """Finding items. Nothing here reads a picture, so it stays quick on a project of any size."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from itertools import starmap
 
 from sqlalchemy import ColumnElement, Select, and_, func, literal, or_, select, union
 
 from ...judge.corrections import CORRECTED
 from ...judge.facts import CATEGORY
-from ...judge.records import Level
+from ...judge.records import Item, Level
 from ..rows import Db, batches
 from ..tables.answers import judgment
 from ..tables.evidence import attempt, check, fact, item, task, turn
@@ -37,6 +38,12 @@ class TurnSummary:
 def are_over(db: Db, count: int) -> bool:
     """Whether the project has more items than that. The rest are not counted."""
     return db.scalar(select(item.c.id).offset(count).limit(1)) is not None
+
+
+def by_id(db: Db) -> dict[str, Item]:
+    """Every item, in half the time that `get_all` takes."""
+    with db.execute(select(*(item.c[each.name] for each in fields(Item)))) as result:
+        return {each.id: each for each in starmap(Item, result.cursor.fetchall())}
 
 
 def of_kinds(db: Db, kinds: Sequence[Kind], *, among: Sequence[str] | None = None) -> list[str]:

@@ -13,7 +13,7 @@ from ...judge.causes import CAUSES, TRACE, cause_of
 from ...judge.facts import NAME
 from ...judge.judgments import Judgment, Secret
 from ...judge.stats.figure import Ints
-from ..rows import Db, batches
+from ..rows import Db, batches, is_among
 from ..tables.answers import judgment
 from ..tables.columns import unindexed
 from ..tables.evidence import attempt, check, fact, item, system, task, turn
@@ -78,8 +78,10 @@ class Remark(NamedTuple):
     details: Mapping[str, Any]
 
 
-def items(db: Db, task_ids: Sequence[str] | None = None) -> ItemColumns:
-    """Of all tasks, or of these few."""
+def items(
+    db: Db, task_ids: Sequence[str] | None = None, *, among: Iterable[str] | None = None
+) -> ItemColumns:
+    """Of all tasks, or of these few; or only the items `among` these."""
     prose = (func.replace(column, BREAK, " ") for column in (item.c.sort_key, item.c.benchmark))
     optional = (func.coalesce(column, "") for column in (item.c.attempt_id, item.c.check_id))
     query = joining(item.c.id, *prose, item.c.level, item.c.task_id, *optional).where(IN_USE)
@@ -87,6 +89,10 @@ def items(db: Db, task_ids: Sequence[str] | None = None) -> ItemColumns:
     if task_ids is not None:
         query = query.where(item.c.task_id.in_(task_ids))
         systems_query = systems_query.where(attempt.c.task_id.in_(task_ids))
+    if among is not None:
+        wanted = is_among(db, item.c.id, among)
+        query = query.where(wanted)
+        systems_query = systems_query.where(attempt.c.id.in_(select(item.c.attempt_id).where(wanted)))
     ids, sort_keys, benchmarks, levels, task_ids, attempt_ids, check_ids = map(split, db.execute(query).one())
     systems = dict(zip(*map(split, db.execute(systems_query).one()), strict=True))
     system_ids = list(map(systems.get, attempt_ids, repeat("")))

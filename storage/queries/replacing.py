@@ -65,7 +65,7 @@ def ask_again(db: Db, items: Sequence[Item], correction_id: str) -> list[str]:
         append(db, (Fact.of(new_ids[old], key, said) for old, said in facts.values(db, key, new_ids).items()))
     for given in assignments.current(db).values():
         if given.active and given.item_id in new_ids:
-            append(db, [replace(given, item_id=new_ids[given.item_id]).following(None)])
+            append(db, [given._replace(item_id=new_ids[given.item_id]).following(None)])
     return list(new_ids.values())
 
 

@@ -6,23 +6,79 @@ from statistics import median
 
 import numpy as np
 
-from proofdesk.app.teams.answers import TeamAnswers
+from proofdesk.app.review.draft import needed
 from proofdesk.app.teams.boxes import BoxComparison
 from proofdesk.app.teams.disputes import ListedDispute
 from proofdesk.app.teams.overview import Coverage, Person, Team
 from proofdesk.judge.geometry import Box
 from proofdesk.judge.ids import content_id
 from proofdesk.judge.questions import BoxesQuestion
-from proofdesk.judge.records import TABLE_BENCHMARK
+from proofdesk.judge.records import TABLE_BENCHMARK, Item
 from proofdesk.judge.rulings import in_force, standing
 from proofdesk.judge.stats import means
 from proofdesk.judge.stats.boxes import THRESHOLDS, box_agreement
 from proofdesk.judge.teamwork import KNOWN
-from proofdesk.storage.queries import facts, items, leases, protocols, rulings
+from proofdesk.storage.queries import (
+    assignments,
+    facts,
+    file_labels,
+    in_use,
+    items,
+    judgments,
+    leases,
+    protocols,
+    rulings,
+)
+from proofdesk.storage.rows import get_all
+
+
+class _Answers:
+    """A record for each item and answer."""
+
+    def __init__(self, db, kinds=("human",)):
+        self.study_id, self.protocols = file_labels.study_id(db), protocols.in_force(db)
+        unused, excluded = in_use.unused_ids(db), rulings.excluded_items(db)
+        every = [
+            item
+            for item in sorted(get_all(db, Item), key=lambda item: item.sort_key)
+            if item.benchmark in self.protocols and self.asked(item) and item.id not in unused
+        ]
+        self.items = {item.id: item for item in every if item.id not in excluded}
+        self.faulty_items, self.assignments = len(every) - len(self.items), assignments.current(db)
+        self.raters = {rater.id: rater for rater in judgments.raters(db) if rater.kind in kinds}
+        self._answers, self.assigned = defaultdict(dict), defaultdict(set)
+        for said in (
+            each for rater_id in self.raters for each in judgments.all_current(db, rater_id=rater_id)
+        ):
+            if said.trial == 0:
+                self._answers[said.item_id, said.question_id][said.rater_id] = said
+        self.finished = {
+            item.id: set.intersection(*(set(self.said(item.id, each)) for each in self.needed(item)))
+            for item in self.items.values()
+        }
+        given = self.assignments.values()
+        for each in (each for each in given if each.active):
+            self.assigned[each.item_id].add(each.rater_id)
+        self.holders = {each: self.assigned[each] | self.finished[each] for each in self.items}
+        working = {each.rater_id for each in given} - {each.rater_id for each in given if not each.active}
+        working.update(*(self.assigned[each] - self.finished[each] for each in self.items))
+        self.team = {rater_id: rater for rater_id, rater in self.raters.items() if rater_id in working}
+
+    def asked(self, item):
+        return {each.id: each for each in self.protocols[item.benchmark].asks(item.level)}
+
+    def needed(self, item):
+        return [each.id for each in needed(list(self.asked(item).values()))]
+
+    def said(self, item_id, question_id):
+        return self._answers[item_id, question_id]
+
+    def named(self, name):
+        return next(rater for rater in self.raters.values() if rater.name == name)
 
 
 def overview(db):
-    team_answers, known, shared = (TeamAnswers.read(db), facts.values(db, KNOWN), leases.overlap(db))
+    team_answers, known, shared = (_Answers(db), facts.values(db, KNOWN), leases.overlap(db))
     states = {item.id: _coverage(team_answers, item, shared) for item in team_answers.items.values()}
     people = {
         rater.name: _person(team_answers, rater, items.drafted(db, rater.id), known)
@@ -128,7 +184,7 @@ def _agreement(team_answers, graded):
 
 
 def list_disputes(db):
-    team_answers, made = (TeamAnswers.read(db), rulings.current(db))
+    team_answers, made = (_Answers(db), rulings.current(db))
     found = []
     for item in team_answers.items.values():
         review = team_answers.protocols[item.benchmark].review
@@ -157,7 +213,7 @@ def _state(current, said):
 def compare_boxes(db, names=()):
     asked = (question for each in protocols.in_force(db).values() for question in each.questions.values())
     boxed = {each.id for each in asked if isinstance(each, BoxesQuestion)}
-    team_answers = TeamAnswers.read(db, kinds=("human", "model"))
+    team_answers = _Answers(db, kinds=("human", "model"))
     rater_ids = [team_answers.named(name).id for name in names] or list(team_answers.raters)
     shared = defaultdict(list)
     for item in team_answers.items.values():
@@ -181,10 +237,10 @@ def _drawn(team_answers, item, question_id):
     answered = [
         {
             each.rater_id
-            for each in team_answers.said(item.id, needed).values()
+            for each in team_answers.said(item.id, question).values()
             if each.status == "answered" and team_answers.raters[each.rater_id].kind == "human"
         }
-        for needed in team_answers.needed(item)
+        for question in team_answers.needed(item)
     ]
     if item.benchmark == TABLE_BENCHMARK:
         answered = [people for people in answered if people] or [set()]

@@ -20,6 +20,7 @@ class DisputeProgress(QWidget):
         self._bar.setAccessibleName("Disputes settled")
         self._bar.setMaximumWidth(10 * GRID)
         self._bar.setMinimumWidth(1)
+        state.listed.connect(lambda: self.show_place(state.disputes, state.index))
         back, on = step_buttons("dispute", keymap, state.step)
         self.setLayout(
             row(row(back, self._place, on, gap=2), self._bar, self._left, faulty_button(state), STRETCH)
@@ -27,6 +28,9 @@ class DisputeProgress(QWidget):
 
     def show_place(self, disputes: DisputeList, index: int) -> None:
         total, ruled, stale = len(disputes), disputes.counts["ruled"], disputes.counts["stale"]
+        if not disputes.is_whole:
+            self._place.setText(f"Dispute {index + 1:,}")
+            return self._left.setText("Counting…")
         self._place.setText(f"Dispute {index + 1:,} of {total:,}")
         self._bar.setRange(0, total)
         self._bar.setValue(ruled)

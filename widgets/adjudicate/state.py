@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from ...app.guard import Clash, Guard, Subject
 from ...app.teams import adjudication
 from ...app.teams.adjudication import Dispute, FaultyCase
-from ...app.teams.disputes import DisputeList, ListedDispute, Place, list_disputes
+from ...app.teams.disputes import DisputeList, ListedDispute, Place, first_disputes, list_disputes
 from ...judge.ids import event_id
 from ...storage.queries import leases
 from ...storage.rows import Db
@@ -62,6 +62,8 @@ class AdjudicationState(QObject):
         """Set aside while another window's ruling on the same dispute is shown."""
         self._turn = 0
         """Counts moves, so that a dispute drawn for an earlier one is not gone to."""
+        self._stalled_turn: int | None = None
+        """The move that found nothing more at the top of the list, and waits for the rest."""
         self.disputes = DisputeList()
         self.faulty: list[FaultyCase] = []
         self.index = 0
@@ -75,9 +77,12 @@ class AdjudicationState(QObject):
     def refresh(self, at: Place | None = None) -> None:
         """Read the disputes again, staying on this one or going to `at`, while it is one of them."""
         store, at = self._desk.store, at or (self._place() if self.dispute else None)
+        is_opening = not (at or self.disputes)
 
         def read() -> tuple[DisputeList, list[FaultyCase]]:
             with store.read() as db:
+                if is_opening and (top := first_disputes(db)):
+                    return top, []
                 return DisputeList(list_disputes(db)), adjudication.faulty_cases(db)
 
         def follow(found: tuple[DisputeList, list[FaultyCase]]) -> None:
@@ -85,6 +90,8 @@ class AdjudicationState(QObject):
             self.listed.emit()
             index = self.disputes.index_of(at)
             self._draw(self.index if at else 0) if index is None else self.go(index)
+            if not self.disputes.is_whole:
+                self._list_the_rest(self.disputes)
 
         self.is_busy = True
         self._turn += 1
@@ -173,6 +180,25 @@ class AdjudicationState(QObject):
             clashed = partial(self._report_clash, step.dispute, None)
             self._write(step.dispute.versions(), step.revert, self._undone, clashed)
 
+    def _list_the_rest(self, top: DisputeList) -> None:
+        store = self._desk.store
+
+        def read() -> tuple[DisputeList, list[FaultyCase]]:
+            with store.read() as db:
+                rest = (each for each in list_disputes(db) if top.index_of(each.place) is None)
+                return DisputeList([*top, *rest]), adjudication.faulty_cases(db)
+
+        def follow(found: tuple[DisputeList, list[FaultyCase]]) -> None:
+            if self.disputes is top:
+                self.disputes, self.faulty = found
+                for each in top:
+                    self.disputes.note(each.place, each.state)
+                self.listed.emit()
+                if self._stalled_turn == self._turn:
+                    self._draw(self.index)
+
+        self._desk.bridge.wait_for(read, follow, self._fail, owner=self)
+
     def _undone(self, _: object) -> None:
         self.said.emit("Undone")
         step = self._undos.pop()
@@ -198,10 +224,15 @@ class AdjudicationState(QObject):
     def _draw(self, start: int) -> None:
         """Go to the next dispute that is not settled, and that no other window has."""
         self._turn += 1
-        turn = self._turn
+        turn, has_all = self._turn, self.disputes.is_whole
 
         def go_to(listed: ListedDispute | None) -> None:
-            self.go(self.disputes.index_of(listed.place) if listed else None)
+            if listed or has_all:
+                self.go(self.disputes.index_of(listed.place) if listed else None)
+            elif self.disputes.is_whole:
+                self._draw(start)
+            else:
+                self._stalled_turn = turn
 
         def drawn(found: tuple[ListedDispute | None, list[ListedDispute]]) -> None:
             if turn == self._turn:

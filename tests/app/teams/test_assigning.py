@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofdesk import Project, ProofdeskError
-from proofdesk.app.teams.answers import TeamAnswers
 from proofdesk.judge import sharing
 from proofdesk.judge.records import Attempt, Check, Item, Task
 from proofdesk.storage.queries import assignments, workspace
@@ -74,12 +73,8 @@ def test_a_pilot_comes_first_and_counts_towards_the_overlap(store):
 def test_a_pilot_is_scattered_over_the_sites(store):
     study = fill(store, cases=[7] * 20)
     Project(store).assign(["a"], pilot=28)
-    with store.read() as db:
-        sites = {
-            sharing.site_of(item)
-            for item in TeamAnswers.read(db).items.values()
-            if item.id in queue(store, "a")
-        }
+    pilot = queue(store, "a")
+    sites = {sharing.site_of(item) for item in study.items if item.id in pilot}
     assert len(study.ids) == 280
     assert len(sites) > 14  # whole sites would be four
 

@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -87,7 +86,7 @@ def fill(db, chance):
             given = Assignment(
                 item.id, rater.id, chance.choice("abc"), 0.5, active=is_active, revision=chance.randint(1, 2)
             )
-            records.append(replace(given, id=given.derived_id()))
+            records.append(given._replace(id=given.derived_id()))
         if chance.random() < 0.2:
             records.append(Fact.of(item.id, KNOWN, {q.id: chance.choice(VALUES[q.name]) for q in questions}))
         if chance.random() < 0.08:
@@ -150,6 +149,8 @@ def test_the_team_disputes_and_boxes_are_those_of_counting_item_by_item(store):
             team, disputes = plain(overview(db)), list_disputes(db)
             assert repr(team) == repr(plain(plain_team.overview(db))), seed
             assert disputes == plain_team.list_disputes(db), seed
+            few = [each.id for each in get_all(db, Item)][::2]
+            assert list_disputes(db, among=few) == [each for each in disputes if each.item in few], seed
             for names in ((), ("c", "a")):
                 boxes = compare_boxes(db, names)
                 assert rounded(boxes) == rounded(plain_team.compare_boxes(db, names)), seed

@@ -1,11 +1,14 @@
+import threading
 from contextlib import closing
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from proofdesk import Project
+from proofdesk.app.teams import disputes
 from proofdesk.storage.queries import items, protocols, rulings
 from proofdesk.storage.store import Store
+from proofdesk.widgets.adjudicate import state
 from support.desk_study import make_study
 from support.replaying import ADD, COUNTER, Run, in_page, until_said
 from support.studies import StudyBuilder
@@ -41,6 +44,28 @@ def test_twenty_conflicts_are_anonymous_shuffled_and_have_nothing_preselected(op
     assert len(orders) == 3
     assert in_force(store) == dict.fromkeys(ids, ("YES", "", ""))
     assert "20 disputes settled" in window.text()
+
+
+def test_ruling_begins_while_a_long_list_is_still_being_read(open_window, store, monkeypatch):
+    ids, may_end = fill(store, cases=[2]).ids, threading.Event()
+    split(store, ids)
+    order = [each["item"] for each in Project(store).conflicts()["conflicts"]]
+    monkeypatch.setattr(disputes, "_QUICKLY_READ", 3)
+    monkeypatch.setattr(disputes, "_HEAD_START", 1)
+    monkeypatch.setattr(state, "list_disputes", lambda db: may_end.wait(30) and disputes.list_disputes(db))
+    window = open_window(store.location, rater="lead")
+    window.window.view.show_workspace("adjudicate")
+    window.until(lambda: window.workspace.state.is_ready)
+    assert "Counting…" in window.text()
+    window.tap("Y")
+    window.tap("Enter")
+    window.until(lambda: "Saved the ruling" in window.text())
+    assert "settled" not in window.text().replace("Disputes settled", "")
+    may_end.set()
+    window.settle()
+    assert "Dispute 2 of 4" in window.text() and "1 ruled, 3 left" in window.text()
+    assert [each.item for each in window.workspace.state.disputes] == order
+    assert list(in_force(store)) == order[:1]
 
 
 def test_the_answers_keys_work_when_a_reason_came_first(open_window, store):
