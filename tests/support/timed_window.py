@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import PySide6.QtWebEngineCore  # noqa: F401  (it must load before the application is made)
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -27,12 +27,25 @@ class Took(NamedTuple):
         return f"{self.wall_s:.3f} s ({self.cpu_s:.3f} s of CPU), longest pause {1000 * self.pause_s:.0f} ms"
 
 
+class _Painting(QObject):
+    ended = Signal()
+
+    def eventFilter(self, window, event):
+        if event.type() != QEvent.Type.UpdateRequest:
+            return False
+        window.event(event)
+        self.ended.emit()
+        return True
+
+
 class TimedWindow:
     def __init__(self, settings_path):
         self._application = QApplication([])
         settings = QSettings(str(settings_path), QSettings.Format.IniFormat)
         self.window = Window(settings, Theme(self._application, settings))
         self.window.resize(1366, 768)
+        self._painting = _Painting()
+        self.window.installEventFilter(self._painting)
         self.window.show()
         self.window.activateWindow()
         gc.freeze()  # as the program does when it has started
@@ -69,10 +82,21 @@ class TimedWindow:
         return self.timed(lambda: self.window.view.show_workspace(name), is_done)
 
     def press(self, key, is_done=None):
+        """Until `is_done` has been painted. What the window then prepares for the next key is left out."""
         combination, target = QKeySequence(key)[0], self.window.focusWidget() or self.window
-        return self.timed(
-            lambda: QTest.keyClick(target, combination.key(), combination.keyboardModifiers()), is_done
+        start, painted = (time.perf_counter(), time.process_time()), []
+
+        def note():
+            if is_done and is_done():
+                painted.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+
+        self._painting.ended.connect(note)
+        took = self.timed(
+            lambda: QTest.keyClick(target, combination.key(), combination.keyboardModifiers()),
+            is_done and (lambda: painted),
         )
+        self._painting.ended.disconnect(note)
+        return Took(*painted[0], min(took.pause_s, painted[0][0])) if painted else took
 
     def search(self, text):
         """In Items: from the end of the pause that it leaves for typing, until the first lines are shown."""
