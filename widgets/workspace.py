@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -38,6 +39,11 @@ class Workspace(QWidget):
 
     def shutdown(self) -> None:
         """The project is closing. Writes queued here still reach the disk."""
+
+    def paint_now(self) -> None:
+        """Lays out and paints what has changed, before other threads are given work that would slow that."""
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        QCoreApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

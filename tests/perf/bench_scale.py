@@ -1,12 +1,12 @@
 """How the time of each screen grows with the study, and `team` and `conflicts` beside `scores`.
 
-    xvfb-run -a python tests/perf/bench_scale.py [PART…] [--items N]… [--keep FOLDER] [--server URL]
+    xvfb-run -a python tests/perf/bench_scale.py [PART…] [--items N]… [--keep FOLDER] [--postgres]
 
 The parts are commands, grading, items, search, team, adjudicate and results. The studies are those of
 `tests/support/large_study.py`. Each size gets a process and a real window of its own. Answers and rulings are
-undone again, so a study that is kept can be used many times. `--server` is a PostgreSQL database whose user
-is a superuser; each study is kept in a database beside it. Over 100,000 items, the search index is written in
-SQL too, and the first search adds only 2,000 items to it.
+undone again, so a study that is kept can be used many times; the part `none` only builds it. `--postgres`
+runs a server of its own. Over 100,000 items, the search index is written in SQL too, and the first search
+adds only 2,000 items to it. A key is timed until its result has been painted.
 """
 
 import argparse
@@ -16,13 +16,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
+from functools import partial
 from multiprocessing import Process
 from pathlib import Path
 
+from proofdesk.app.review import bookmarks
 from proofdesk.app.review.queue import Queue
 from proofdesk.storage.queries import leases
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from support.postgres import Server
 
 PARTS = ("commands", "grading", "items", "search", "team", "adjudicate", "results")
 ANSWERS, RULINGS, ROUNDS, LOOK_S = 15, 15, 3, 0.06
@@ -68,12 +73,19 @@ def presses(shown, count, on_view, *keys):
 
 def grading(shown):
     shown.go("review")
+    session = shown.workspace.session
     yield "Review: Enter to the next item", grade_and_undo(shown)
+    to_the_top = partial(shown.workspace.open_queue, Queue())
+    yield "Review: finding the first open item", shown.timed(to_the_top, lambda: session.is_ready)
+    shown.timed()
+    resumed_at = session.sheet.item_id
     desk = shown.workspace.desk
     desk.store.transact(lambda db: leases.set_overlap(db, 3))
-    yield "Review: opening a shared queue", shown.timed(lambda: shown.workspace.open_queue(Queue()))
+    yield "Review: opening a shared queue", shown.timed(to_the_top, lambda: session.is_ready)
+    shown.timed()
     yield "Review: Enter in a shared queue", grade_and_undo(shown)
     desk.store.transact(lambda db: leases.set_overlap(db, None))
+    bookmarks.mark_item(desk.store, desk.rater, resumed_at)
 
 
 def grade_and_undo(shown):
@@ -130,6 +142,7 @@ def team(shown):
 
 def adjudicate(shown):
     yield "Adjudicate: opening", shown.go("adjudicate", lambda: shown.workspace.state.is_ready)
+    yield "Adjudicate: then the whole list", shown.timed()
     screen = shown.workspace
 
     def item_id():
@@ -153,7 +166,7 @@ def measure(location, parts):
     """Runs in a process of its own."""
     if "commands" in parts:
         yield from commands(location)
-    if not (screens := [globals()[each] for each in parts if each != "commands"]):
+    if not (screens := [globals()[each] for each in parts if each in PARTS[1:]]):
         return
     from support.timed_window import TimedWindow
 
@@ -164,7 +177,7 @@ def measure(location, parts):
             return shown.window.view and shown.workspace.session.is_ready
 
         yield "Opening the project in Review", shown.open(location, "rater-1", has_an_item, review=True)
-        shown.timed()
+        yield "Review: then the whole queue", shown.timed()
         yield "Items: opening", shown.go("items")
         for screen in screens:
             yield from screen(shown)
@@ -183,8 +196,8 @@ def study_of(size, folder, server):
     if server:
         import psycopg
 
-        with psycopg.connect(server, autocommit=True) as connection:
-            name, location = f"scale_{size}", f"{server.rpartition('/')[0]}/scale_{size}"
+        with psycopg.connect(server.url("postgres"), autocommit=True) as connection:
+            name, location = f"scale_{size}", server.url(f"scale_{size}")
             if is_new := not connection.execute(
                 "SELECT 1 FROM pg_database WHERE datname = %s", [name]
             ).rowcount:
@@ -201,7 +214,7 @@ def study_of(size, folder, server):
 
 def run(parts, sizes, folder, server):
     for size in sizes:
-        print(f"{size:,} items{'seconds':>28}{'of CPU':>9}{'longest pause':>15}", flush=True)
+        print(f"{f'{size:,} items':38}  seconds   of CPU    pause  peak MB", flush=True)
         command = [sys.executable, __file__, *parts, "--measure", study_of(size, folder, server)]
         subprocess.run(command, check=True)
 
@@ -211,18 +224,16 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--items", type=int, action="append")
     parser.add_argument("--keep", type=Path, help="keep the studies here, to use again")
-    parser.add_argument("--server")
+    parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--measure", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
         for title, took in measure(options.measure, options.parts):
-            print(f"  {title:36}", *(f"{each:8.3f}" for each in took), flush=True)
-        print(f"  {'Peak memory, MB':36} {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:8.0f}")
+            peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(f"  {title:36}{''.join(f'{each:9.3f}' for each in took):27}{peak_mb:9.0f}", flush=True)
     else:
         with tempfile.TemporaryDirectory() as temporary:
-            run(
-                options.parts,
-                options.items or (1_000, 50_000),
-                options.keep or Path(temporary),
-                options.server,
-            )
+            kept = options.keep and options.keep.resolve() / "postgres"
+            with Server(durable=True, folder=kept) if options.postgres else nullcontext() as server:
+                sizes, folder = options.items or (1_000, 50_000), options.keep or Path(temporary)
+                run(options.parts, sizes, folder, server)

@@ -3,7 +3,7 @@
 Four systems try each task's five tests. Each item has one turn, and a judge's verdict with a reason. Each
 attempt is assigned to three of six people, who are nine tenths through their queues. They give the true
 verdict five times in six, and one item in a hundred has a ruling. One test case is faulty, and one item
-in five hundred has a box.
+in five hundred has a box. The first person has a bookmark where they left off.
 """
 
 import hashlib
@@ -11,6 +11,9 @@ import itertools
 import random
 from contextlib import closing
 
+from proofdesk.app.review import bookmarks
+from proofdesk.app.review.queue import Queue
+from proofdesk.app.review.route import plan_route
 from proofdesk.judge.assets import Asset
 from proofdesk.judge.facts import NAME, Fact
 from proofdesk.judge.judgments import Judgment, Rater
@@ -72,6 +75,8 @@ def build(location, size):
                 for n in range(0, size, 500)
             )
             append(db, [*made, faulty, *boxes])
+            route = plan_route(db, PEOPLE[0], Queue())
+        bookmarks.mark_item(store, PEOPLE[0], route.item_ids[route.first_open()])
 
 
 def write_index(location, *, but):

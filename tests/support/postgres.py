@@ -18,10 +18,11 @@ def find_programs():
 
 
 class Server:
-    def __init__(self, *, durable=False):
+    def __init__(self, *, durable=False, folder=None):
+        """A `folder` is kept, with its databases, for the next server that is given it."""
         self._programs = find_programs()
         self._user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
-        self._folder = Path(tempfile.mkdtemp(prefix="proofdesk-pg-"))
+        self._folder, self._is_kept = folder or Path(tempfile.mkdtemp(prefix="proofdesk-pg-")), bool(folder)
         self._durable = durable
         self._databases = 0
         with socket.socket() as probe:
@@ -29,6 +30,13 @@ class Server:
             self.port = probe.getsockname()[1]
 
     def __enter__(self):
+        if not (self._folder / "data").exists():
+            self._create()
+        self.start()
+        return self
+
+    def _create(self):
+        self._folder.mkdir(exist_ok=True)
         (self._folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self._folder, self._user)
@@ -36,12 +44,13 @@ class Server:
             "initdb", "-D", "data", "-U", "team", "--pwfile=password", "--auth=password",
             "--encoding=UTF8", "--locale=C", "--no-sync",
         )  # fmt: skip
-        self.start()
-        return self
 
     def __exit__(self, *_):
-        self.stop()
-        shutil.rmtree(self._folder)
+        if self._is_kept:
+            self._run("pg_ctl", "stop", "--wait", "--timeout=600", "-D", "data")
+        else:
+            self.stop()
+            shutil.rmtree(self._folder)
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k ''" + ("" if self._durable else " -F")

@@ -43,6 +43,7 @@ class AdjudicationState(QObject):
 
     shown = Signal(Dispute, object)
     """Carries the dispute, and its opening `Frame` if there is one."""
+    next_is_ready = Signal(Dispute, object)
     brought_back = Signal(Choice)
     is_elsewhere = Signal()
     """Another window has the dispute that is shown."""
@@ -56,6 +57,7 @@ class AdjudicationState(QObject):
         super().__init__(parent)
         self._desk = desk
         self._listing, self._loading = Latest(desk.bridge, self, slow=True), Latest(desk.bridge, self)
+        self._ahead = Latest(desk.bridge, self)
         self._guard, self._window_id = Guard(desk.store), event_id()
         self._undos: list[_Undo] = []
         self._mine: Choice | None = None
@@ -250,18 +252,12 @@ class AdjudicationState(QObject):
         self._desk.bridge.write(draw, drawn, failed, owner=self)
 
     def _load(self, index: int, mine: Choice | None = None) -> None:
-        desk, place = self._desk, self.disputes[index].place
-
-        def read() -> tuple[Dispute, Frame | None]:
-            with desk.store.read() as db:
-                dispute = adjudication.hear(db, *place)
-            return dispute, opening_frame(desk, dispute.evidence)
-
+        place = self.disputes[index].place
         self._turn += 1
         self.is_busy = True
         if mine or not self.dispute or place != self._place():
             self._mine = mine
-        self._loading.read(read, lambda found: self._show(index, *found), self._fail)
+        self._loading.read(partial(self._read, place), lambda found: self._show(index, *found), self._fail)
 
     def _show(self, index: int, dispute: Dispute, opening: Frame | None) -> None:
         self.index, self.dispute, self.is_busy = index, dispute, False
@@ -272,6 +268,14 @@ class AdjudicationState(QObject):
         record_shown(self._desk, {dispute.evidence.item.id: ["answers"]})
         self.shown.emit(dispute, opening)
         self.hold()
+        if following := next(self.disputes.waiting(index + 1), None):
+            read = partial(self._read, following.place)
+            self._ahead.read(read, lambda found: self.next_is_ready.emit(*found), _ignore)
+
+    def _read(self, place: Place) -> tuple[Dispute, Frame | None]:
+        with self._desk.store.read() as db:
+            dispute = adjudication.hear(db, *place)
+        return dispute, opening_frame(self._desk, dispute.evidence)
 
     def _write(
         self,
@@ -305,4 +309,4 @@ def _place_of(dispute: Dispute) -> Place:
 
 
 def _ignore(why: str) -> None:
-    """A lease only spares double work, and the next ruling will report the cause."""
+    """Leases and reading ahead only spare work, and the next ruling will report the cause."""

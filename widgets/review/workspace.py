@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
@@ -36,7 +36,7 @@ class ReviewWorkspace(Workspace):
         super().__init__(desk)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.session = session = Session(desk, self)
-        session.arrived.connect(self._paint_now)  # before the parts below set any thread to work
+        session.arrived.connect(self.paint_now)  # before the parts below set any thread to work
         self._is_announcing = False
         self._news = ""
         self._opening_turn: int | None = None
@@ -196,11 +196,6 @@ class ReviewWorkspace(Workspace):
         state = "Draft, not submitted" if sheet.draft != sheet.saved else "Saved" if sheet.done else ""
         self.panel.say(self._news or state)
         self._news = ""
-
-    def _paint_now(self) -> None:
-        """Lays out and paints what has changed, as the event loop would next."""
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        QCoreApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
 
     def _tell(self, news: str) -> None:
         """What was just done stays on view when it leads to another item."""
