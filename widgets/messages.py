@@ -34,14 +34,19 @@ class Banner(QFrame):
         self, text: str, tone: Tone = "info", *, remedy: tuple[str, Callable[[], object]] | None = None
     ) -> None:
         self._text.setText(text)
+        name, self._remedy = remedy or ("", None)
         self._button.setVisible(remedy is not None)
-        if remedy:
-            self._button.setText(remedy[0])
-            self._button.setAccessibleName(remedy[0])
-            self._remedy = remedy[1]
+        self._button.setText(name)
+        self._button.setAccessibleName(name)
         self._mark.set_icon(icon(*_ICONS[tone]))
         set_role(self, f"banner-{tone}")
         self.show()
+
+    def add_warning(self, text: str) -> None:
+        """Below what it says already, which keeps its button."""
+        if text not in (said := self.text()):
+            remedy = (self._button.text(), self._remedy) if self._remedy and said else None
+            self.say(f"{said}\n{text}".strip(), "warning", remedy=remedy)
 
     def error(self, text: str) -> None:
         self.say(text, "error")

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -200,7 +200,7 @@ class Window(QWidget):
         self.view = view = ProjectView(desk)
         desk.setParent(view)
         desk.told.connect(self.status.tell)
-        desk.warned.connect(self._warn)
+        desk.warned.connect(self.status.warn)
         desk.opening_requested.connect(lambda location: self.opener.open(Launch(location, desk.rater.name)))
         desk.changed.connect(self._warn_anew)
         desk.bridge.failed.connect(self.status.error)
@@ -215,7 +215,7 @@ class Window(QWidget):
         else:
             view.show_workspace(was_on or opened.launch.workspace)
         if opened.warning:
-            self._warn(opened.warning)
+            self.status.warn(opened.warning)
         elif edited:
             self.status.banner.say(f"Your unsaved edits are back, in {listed(edited)}.")
         if opened.to_import:
@@ -227,16 +227,6 @@ class Window(QWidget):
         if self.close_project():
             self._turn_to(self._naming)
             self._naming.suggest(suggested)
-
-    def _warn(self, text: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
-        banner = self.status.banner
-
-        def mend(action: Callable[[], object]) -> None:
-            banner.hide()
-            action()
-
-        self.status.error(text)  # which, unlike a passing message, stays
-        banner.say(text, "warning", remedy=remedy and (remedy[0], partial(mend, remedy[1])))
 
     def _warns_of_loss(self) -> bool:
         """Says what closing would lose, unless there is nothing or it has been said."""
@@ -254,13 +244,13 @@ class Window(QWidget):
         self._restorer.choose(self._launch if self.view else None, is_open=bool(self.view))
 
     def _offer_backups(self, launch: Launch) -> None:
-        self._warn(
+        self.status.warn(
             f"{launch.project} is damaged or missing, so it cannot be opened. It has backups.",
             ("Restore a backup…", partial(self._restorer.choose, launch)),
         )
 
     def _offer_to_reconnect(self, launch: Launch, why: str) -> None:
-        self._warn(why, ("Address and password…", partial(self.opener.choose_url, launch)))
+        self.status.warn(why, ("Address and password…", partial(self.opener.choose_url, launch)))
 
     def _run(self, action_id: str) -> None:
         next(action for action in self.action_list() if action.id == action_id).run()

@@ -23,6 +23,7 @@ from ..judging.asking import require_approval
 from ..runs.caller import Caller
 from ..runs.control import Control, RunOptions, StoppedError
 from ..runs.forecast import Recipient, RunForecast
+from ..runs.function_source import source_of
 from ..runs.loop import run_jobs
 from ..runs.report import JobResult, RunReport
 from . import strategies
@@ -49,6 +50,8 @@ _COUNTS = {
     "missing_assets": "assets missing",
     "cached": "finished earlier",
 }
+_SOME_FUNCTION = content_id("function")
+"""All that format 0001 stored of a function."""
 
 
 class AgentRun:
@@ -171,10 +174,8 @@ class AgentRun:
         return facts.value(db, attempt.id, FINISHED) is not None
 
     def _check_name(self, db: Db) -> None:
-        if (
-            get(db, System, self._system.id)
-            and facts.value(db, self._system.id, SETTINGS) != self._identity()
-        ):
+        fitting = (self._identity(), _SOME_FUNCTION if callable(self._request.agent) else "")
+        if get(db, System, self._system.id) and facts.value(db, self._system.id, SETTINGS) not in fitting:
             raise ProofdeskError(
                 f"“{self.name}” has turns made with other settings. Give this run a name of its own."
             )
@@ -182,7 +183,7 @@ class AgentRun:
     def _identity(self) -> str:
         request = self._request
         if self._judge is None:
-            return content_id(request.agent if isinstance(request.agent, str) else "function")
+            return content_id(source_of(request.agent) if callable(request.agent) else request.agent)
         model = self._judge.settings.model_dump(
             mode="json", include=set(Endpoint.model_fields), exclude_defaults=True
         )

@@ -1,11 +1,8 @@
 """A Python function as a judge."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import partial
-from numbers import Number
 from typing import Any
 
 from ...judge.denials import could_not_run
@@ -18,6 +15,7 @@ from ...judge.progress import Progress
 from ...judge.questions import ModelAnswer, Question
 from ...storage.store import Store
 from ..runs.control import Control
+from ..runs.function_source import source_of
 from ..runs.report import RunReport
 from . import judges
 from .answers import ModelReply, judgments_of
@@ -79,26 +77,7 @@ def run_function(
 
 def _identity(function: JudgeFunction, version: str) -> dict[str, str]:
     identity = {"provider": judges.PYTHON, "model": getattr(function, "__name__", type(function).__name__)}
-    return {**identity, "source": content_id("source", _source(function)), "version": version}
-
-
-def _source(function: Callable[..., Any]) -> object:
-    """What changes when it is edited."""
-    if isinstance(function, partial):
-        given = [*enumerate(function.args), *sorted(function.keywords.items())]
-        return [_source(function.func), repr([each for each in given if isinstance(each[1], str | Number)])]
-    inner = inspect.unwrap(function)
-    code = inner if inspect.isroutine(inner) else type(inner).__call__
-    try:
-        return inspect.getsource(code)
-    except (OSError, TypeError):  # one typed at a prompt has no source
-        return _compiled(getattr(code, "__code__", None))
-
-
-def _compiled(part: object) -> object:
-    if inspect.iscode(part):
-        return [part.co_code.hex(), part.co_names, [_compiled(each) for each in part.co_consts]]
-    return sorted(map(repr, part)) if isinstance(part, frozenset) else repr(part)
+    return {**identity, "source": content_id("source", source_of(function)), "version": version}
 
 
 def _hear(

@@ -276,7 +276,10 @@ def test_the_window_says_that_a_log_was_set_aside(path, pack, ids, open_window):
     crash(path, ids[:2])
     shutil.copyfile(pack, path)
     desk = open_window(path)
-    assert set_aside(path).name in desk.window.status.banner.text()
+    for _ in range(2):
+        desk.desk.warned.emit("Another warning.", None)
+    first, second = desk.window.status.banner.text().splitlines()
+    assert (set_aside(path).name in first, second) == (True, "Another warning.")
 
 
 def test_the_window_says_that_the_log_of_a_merged_file_was_set_aside(path, pack, open_window):

@@ -1,5 +1,8 @@
 """The strip under the workspace: running jobs, and messages that belong to no one screen."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
@@ -28,6 +31,19 @@ class StatusStrip(QWidget):
     def error(self, text: str) -> None:
         self._fade.stop()
         self.banner.error(text)
+
+    def warn(self, text: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
+        """It stays. One without a remedy leaves in view whatever else was meant to stay."""
+
+        def mend(action: Callable[[], object]) -> None:
+            self.banner.hide()
+            action()
+
+        if remedy or self._fade.isActive():
+            self.banner.say(text, "warning", remedy=remedy and (remedy[0], partial(mend, remedy[1])))
+        else:
+            self.banner.add_warning(text)
+        self._fade.stop()
 
     def watch(self, job: Job) -> None:
         bar, count = QProgressBar(maximum=0, textVisible=False), label(role="small")

@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 
 from proofdesk import ProofdeskError
+from proofdesk.app.agents.runs import SETTINGS
+from proofdesk.judge.ids import content_id
+from proofdesk.judge.records import System
+from proofdesk.storage.queries import facts
 from proofdesk.storage.writing import write_files
 from support.agents import edit, page, shown, task_file, turns
 from support.commands import run
@@ -32,6 +36,23 @@ def test_one_shot_keeps_a_page_or_a_failed_turn_and_never_asks_twice(project, se
     run("verify", tmp_path / "study.proofdesk")
     with pytest.raises(ProofdeskError, match="other settings"):
         project.run_agent(model="m", max_tokens=5)
+
+
+def test_an_edited_function_is_not_the_same_system(project, tmp_path):
+    def first(folder, instruction):
+        raise ValueError("first")
+
+    def edited(folder, instruction):
+        raise ValueError("edited")
+
+    tasks = task_file(tmp_path, "Sell tea")
+    project.run_agent(agent=first, name="mine", tasks=tasks)
+    assert project.run_agent(agent=first, name="mine")["cached"] == 1
+    with pytest.raises(ProofdeskError, match="other settings"):
+        project.run_agent(agent=edited, name="mine")
+    with project._store.write() as db:  # as format 0001 has it
+        facts.revise(db, System.of("mine (one shot)").id, SETTINGS, content_id("function"))
+    assert project.run_agent(agent=edited, name="mine")["cached"] == 1
 
 
 def test_refining_shows_references_screenshot_and_errors_until_done(project, server, tmp_path):
