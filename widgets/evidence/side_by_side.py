@@ -67,10 +67,9 @@ class SideBySide(QWidget):
             KeyAction("turn.first", "First turn of both", lambda: self._go_to(0), "Home"),
             KeyAction("turn.last", "Last turn of both", lambda: self._go_to(self._last_step), "End"),
         ]
-        hint = desk.keymap.hint
-        back = KeyButton("Back", hint(self._close), self._close.run, look="quiet")
+        back = KeyButton.of(desk.keymap, self._close, "Back", look="quiet")
         self._step_buttons = [
-            KeyButton(text, hint(action), action.run, look="quiet")
+            KeyButton.of(desk.keymap, action, text, look="quiet")
             for text, action in (("Previous turn", self._steps[1]), ("Next turn", self._steps[0]))
         ]
         top = row(label("Side by side", "title"), STRETCH, *self._step_buttons, back, margin=(2 * GRID, GRID))
