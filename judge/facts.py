@@ -26,6 +26,8 @@ REFERENCE_ANSWER = Key("reference_answer", hidden=True)
 """A fact about an item: the answer that its harness checks against."""
 METADATA = Key("metadata", hidden=True)
 """A fact about an attempt: an object with whatever else its run says of it."""
+SETTINGS = Key("settings", hidden=True)
+"""Facts about a system, all of which hold: what each import of a harness's run knew it by."""
 SITE = Key("site")
 """A fact about an attempt: the asset id of its page's manifest."""
 COMPLETED = Key("completed_site")

@@ -91,7 +91,9 @@ def _import(
     tasks = open_entry(request.tasks, encoding=request.encoding) if request.tasks else None
     protocol = _chosen_protocol(request)
     system, rater = ((name or "").strip() or None for name in (request.system, request.rater))
-    found = chosen.read(entry, Options(tasks, system, rater, request.column_roles))
+    with store.read() as db:
+        known_systems = systems.recorded_settings(db)
+    found = chosen.read(entry, Options(tasks, system, rater, request.column_roles, known_systems))
     report.format = chosen.name
     with store.read() as db:
         protocols_before = protocols.in_force(db)
@@ -100,6 +102,7 @@ def _import(
             chosen.before(store, found, report, progress)
         if isinstance(found, Runs):
             found.encoding = request.encoding
+            report.notes += found.notes
             _settle_absent(store, found, request, report)
             RunsImport(store, found, protocol, report, checked_choice(request.answers)).run(progress)
         elif isinstance(found, ProjectFolder):

@@ -10,10 +10,11 @@ from ...judge.records import MEDIA, Check, System, Task
 from ...judge.wording import counted
 from ...storage.formats.bundles import Bundle
 from ...storage.formats.problems import Problem
-from ...storage.queries import replacing, systems, wordings
+from ...storage.queries import imported, replacing, systems, wordings
 from ...storage.queries.wordings import StoredCase
 from ...storage.rows import Db
 from ..corrections import cases
+from .placeholders import is_placeholder
 from .report import ImportReport
 
 _ALIKE = 0.7
@@ -48,6 +49,7 @@ class Rewordings:
         for each in stored:
             if isinstance(each.record, Task) and each.record.id not in of_library:
                 self._tasks[each.record.key].append(each)
+        self._stand_ins = _only_of_placeholders(db, stored)
         self._differences: dict[tuple[str, str], _Differences] = {}
         self._settled: dict[str, tuple[Wording, str]] = {}
         """By task or check, the wording that this import has met, and why it was refused if it was."""
@@ -69,8 +71,10 @@ class Rewordings:
         if stored := self._task_for(bundle, known, system.id):
             assert isinstance(stored.record, Task)
             task, now = stored.record, stored.wordings[-1]
-            self._compare(stored, replace(now, instruction=bundle.task.instruction), found, is_task=True)
-            found.is_another_task = task.id in found.new and _likeness(now, found.new[task.id]) < _ALIKE
+            said = replace(now, instruction=bundle.task.instruction or now.instruction)
+            self._compare(stored, said, found, is_task=True)
+            if now.instruction and task.id in found.new:
+                found.is_another_task = _likeness(now, said) < _ALIKE
             checks = self._checks_for(bundle, stored, system.id, found)
         if (task.id, system.id) != (bundle.task.id, bundle.system.id) or any(
             old != new.id for old, new in checks.items()
@@ -136,7 +140,8 @@ class Rewordings:
 
     def _task_for(self, bundle: Bundle, known: Sequence[StoredCase], system_id: str) -> StoredCase | None:
         """Another system may have been given another instruction on purpose, so only the user can say."""
-        if same := next((each for each in known if each.record.id == bundle.task.id), None):
+        same = next((each for each in known if each.record.id == bundle.task.id), None)
+        if same := self._lacking_instruction(bundle, known) or same:
             return same
         if not (said := without_spacing(bundle.task.instruction)):
             return None
@@ -156,6 +161,14 @@ class Rewordings:
             self._twins.add(bundle.task.key)
             self._report.needs_choice = True
         return alike[0] if len(alike) == 1 and self._choice else None
+
+    def _lacking_instruction(self, bundle: Bundle, known: Sequence[StoredCase]) -> StoredCase | None:
+        """The benchmark's one task of that key, if it or the attempt came without the instruction."""
+        own = [each for each in known if any(benchmark == bundle.benchmark for benchmark, _ in each.tried_by)]
+        own = [each for each in own if each.record.id not in self._stand_ins]
+        if not bundle.is_known_by_key or len(own) != 1 or is_placeholder(bundle):
+            return None
+        return None if own[0].wordings[-1].instruction and bundle.task.instruction else own[0]
 
     def _checks_for(
         self, bundle: Bundle, task: StoredCase, system_id: str, found: _Differences
@@ -193,6 +206,13 @@ class Rewordings:
             self._earlier.add(stored.record.id)
             if reopening := [each.id for each in later if each.value.get(AGAIN)]:
                 found.outdated[stored.record.id] = reopening[-1]
+
+
+def _only_of_placeholders(db: Db, tasks: Sequence[StoredCase]) -> set[str]:
+    """The ids of those without an instruction that nobody ran, which `Placeholders` looks after."""
+    blank = [each for each in tasks if not each.record.instruction]
+    ran = imported.attempted_tasks(db, {system for each in blank for _, system in each.tried_by if system})
+    return {each.record.id for each in blank} - {task for some in ran.values() for task in some.values()}
 
 
 def _pair(

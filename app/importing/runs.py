@@ -15,6 +15,7 @@ from ...judge.facts import (
     NAME,
     NOT_RUN,
     REFERENCE_ANSWER,
+    SETTINGS,
     SITE,
     SOURCE,
     VIEWPORT,
@@ -211,6 +212,7 @@ class RunsImport:
         for system, name in dict.fromkeys((bundle.system, bundle.system_name) for bundle in bundles):
             if system == System.of(name):  # else that is a name which it was given later
                 records.append(Fact.of(system.id, NAME, name))
+            records += (Fact.of(system.id, SETTINGS, e) for e in self._runs.systems if e["called"] == name)
         cases = (case for bundle in bundles for case in bundle.cases)
         verdicts = {(c.item.benchmark, v.rater.id, v.question): v for c in cases for v in c.verdicts}
         for (benchmark, *_), verdict in verdicts.items():
@@ -293,11 +295,14 @@ class RunsImport:
                 (CLOSING, case.closing),
                 (SOURCE, case.originals or None),
                 (MESSAGES, case.messages or None),
-                (REFERENCE_ANSWER, case.reference_answer or None),
             ):
                 if fact := _revision(db, item.id, key, value, is_new):
                     yield fact
             yield from bundle.assets_for(case.originals.values())
+        if (said := case.reference_answer) and (
+            fact := _revision(db, item.id, REFERENCE_ANSWER, said, is_new)
+        ):
+            yield fact
 
     def _new_answers(self, stored: StoredAttempts, case: RecordedItem) -> list[Judgment]:
         current = {each.cell: each for each in stored.answers.get(case.item.id, ())}

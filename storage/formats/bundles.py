@@ -49,6 +49,8 @@ class Options:
     rater: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """The role that the user gave each column of a table, by its header."""
+    known_systems: Sequence[dict[str, Any]] = ()
+    """The `Runs.systems` of the project's earlier imports."""
 
     def system_of(self, run: Entry) -> str:
         """By default the name of the run's folder, or of the nearest one around it that says something."""
@@ -105,6 +107,8 @@ class Bundle:
         self.run = run
         self.planned_run = ""
         """The `run` under which it was listed as never run, before the harness had started it."""
+        self.is_known_by_key = False
+        """Whether the task's key alone says which it is, so that its instruction may come at another time."""
         self.file = file
         self.line = line
         self.site_id: str | None = None
@@ -269,6 +273,9 @@ class Runs:
     """By benchmark, where the files bring their own."""
     encoding: str | None = None
     """The one that the user named. Importing sets it, so a format need not."""
+    systems: list[dict[str, Any]] = field(default_factory=list)
+    """What the project should remember of a harness's systems: each a `RecordedSystem`, as JSON."""
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of_browsing(cls, benchmark: str) -> Self:

@@ -1,13 +1,15 @@
 """Systems by name. Merged systems keep their ids, and share one name."""
 
 from collections import defaultdict
+from typing import Any
 
 from sqlalchemy import select
 
-from ...judge.facts import NAME
+from ...judge.facts import NAME, SETTINGS
 from ..rows import Db
 from ..tables.evidence import attempt, fact, system
 from ..tables.withdrawal import both
+from . import facts
 
 
 def name_histories(db: Db) -> dict[str, list[str]]:
@@ -33,6 +35,17 @@ def telling_names(db: Db) -> list[str]:
 def _is_telling(name: str) -> bool:
     """`a`, `new` and `2` are everyday words. `o3` is as short, but is not."""
     return len(name) > 3 or (any(map(str.isalpha, name)) and any(map(str.isdigit, name)))
+
+
+def recorded_settings(db: Db) -> list[dict[str, Any]]:
+    """Withdrawn ones too, which may be restored. But their runs are free to come under another name."""
+    in_use, withdrawn = (
+        db.execute(select(f.c.subject, f.c.value).where(f.c.key == SETTINGS.name).order_by(f.c.id)).all()
+        for f in both(fact)
+    )
+    stated = [*in_use, *((system_id, said | {"runs": []}) for system_id, said in withdrawn)]
+    names = facts.system_names(db) if stated else {}
+    return [said | {"called": names.get(system_id, said["called"])} for system_id, said in stated]
 
 
 def attempted_task_ids(db: Db) -> dict[str, set[str]]:

@@ -1,9 +1,9 @@
 """Episodes of BrowserGym and AgentLab: a folder for each, with pickled steps and their screenshots."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,8 @@ from ..task_lists import read_instructions
 from ..text import as_list, as_object, as_text, read_json
 from ..words import TASK_PICTURE
 from .browsergym_actions import ObservedPage, split_reply
-from .episodes import AgentStep, Episode, harness_runs, system_names
+from .episodes import AgentStep, Episode, harness_runs
+from .settings import RecordedSystem, Settings, name_systems, settings_in
 
 BENCHMARK = "browsergym"
 """For a task whose name does not begin with its benchmark's."""
@@ -37,6 +38,9 @@ _STEP_FIELDS = (
     *(CLASS, "step", "obs", "action", "agent_info", "reward", "raw_reward"),
     *("terminated", "truncated", "stats", "profiling", "task_info"),
 )
+_OF_BENCHMARK = re.compile(r"flags\.(action\.action_set|obs\.use_html|obs\.use_tabs)|max_steps")
+"""The settings that AgentLab chooses for each benchmark, and for each level of WorkArena."""
+_LEVEL = re.compile(r"-l[23]$")
 _OPEN_ENDED = "openended"
 _UNCHECKED = (_OPEN_ENDED, "assistantbench.test")
 """Tasks that have no checker, and always earn 0."""
@@ -53,8 +57,13 @@ class _Experiment:
     seed: str
     agent: str
     model: str = ""
-    settings: str = ""
-    """A digest of the agent's."""
+    settings: Settings = field(default_factory=dict)
+    exp_id: str = ""
+
+    @property
+    def run(self) -> str:
+        """The harness keeps an episode's id when it runs it again, and gives it to no other."""
+        return self.exp_id or self.folder.name
 
     @property
     def benchmark(self) -> str:
@@ -78,22 +87,16 @@ def detect(entry: Entry) -> bool:
 
 def read(entry: Entry, options: Options) -> Runs:
     problems: list[Problem] = []
-    experiments = _told_apart(
-        [each for folder in _folders(entry) if (each := _experiment(folder, options, problems))]
-    )
+    experiments = [each for folder in _folders(entry) if (each := _experiment(folder, options, problems))]
     runs = harness_runs(*(each.benchmark for each in experiments))
     listed = read_instructions(options.tasks, problems)
     runs.problems += problems
     folders_of = defaultdict(list)
     for each in experiments:
         folders_of[each.key].append(each.folder)
-    systems = system_names([each.system for each in experiments], options.system)
-    repeats: Counter[tuple[str, ...]] = Counter()
-    for each in experiments:
-        system = systems[each.system]
-        repeats[system, each.key, each.seed] += 1
-        run = f"{each.seed} {repeats[system, each.key, each.seed]}"
-        bundle = partial(_bundle, each, system, run, listed.get(each.key), folders_of[each.key])
+    recorded = [RecordedSystem(each.system, each.settings, [each.run]) for each in experiments]
+    for each, system in zip(experiments, name_systems(runs, recorded, options), strict=True):
+        bundle = partial(_bundle, each, system, listed.get(each.key), folders_of[each.key])
         runs.attempts.append(PendingAttempt(system, each.key, bundle))
     if experiments:
         runs.add_absent(experiments[0].benchmark, [Task.of(*each) for each in listed.items()])
@@ -142,24 +145,15 @@ def _experiment(folder: Entry, options: Options, problems: list[Problem]) -> _Ex
     holders = (agent, *map(as_object, agent.values()))
     model = next((name for each in holders if (name := as_text(each.get("model_name")))), "")
     name = as_text(agent.get("agent_name") or agent.get(CLASS)) or "agent"
-    return _Experiment(folder, task_name, as_text(seed), name, model, content_id(agent))
+    found = _Experiment(folder, task_name, as_text(seed), name, model, exp_id=as_text(given.get("exp_id")))
+    benchmark = found.benchmark + "".join(_LEVEL.findall(task_name))
+    found.settings.update({"agent": {}, benchmark: {}})
+    for key, value in settings_in(agent | {"max_steps": environment.get("max_steps")}).items():
+        found.settings[benchmark if _OF_BENCHMARK.match(key) else "agent"][key] = value
+    return found
 
 
-def _told_apart(experiments: list[_Experiment]) -> list[_Experiment]:
-    """An ablation runs several settings under one name. They are systems, and not repeats."""
-    settings: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for each in experiments:
-        settings[each.system, each.key].update(filter(None, [each.settings]))
-    mixed = {system for (system, _), found in settings.items() if len(found) > 1}
-    return [
-        replace(each, agent=f"{each.system}-{each.settings[:6]}") if each.system in mixed else each
-        for each in experiments
-    ]
-
-
-def _bundle(
-    experiment: _Experiment, system: str, run: str, listed: str | None, same_task: list[Entry]
-) -> Bundle:
+def _bundle(experiment: _Experiment, system: str, listed: str | None, same_task: list[Entry]) -> Bundle:
     folder = experiment.folder
     goal = _goal(folder)
     # An episode that crashed at its start has no goal, but others at the same task may.
@@ -169,7 +163,7 @@ def _bundle(
         Task.of(experiment.key, instruction),
         system,
         file=folder.path,
-        run=run,
+        run=experiment.run,
         agent_names=(experiment.agent, experiment.model),
     )
     was_started = bool(_numbered(folder, _STEP) or _numbered(folder, _SCREENSHOT) or folder.child(_SUMMARY))

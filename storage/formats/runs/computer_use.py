@@ -18,6 +18,7 @@ from ..text import JSON_SUFFIXES, as_list, as_object, as_text, peek, read_json, 
 from .agent_names import model_in, task_key_without
 from .conversations import Conversation
 from .episodes import Episode, harness_runs
+from .settings import RecordedSystem, name_systems, settings_in
 from .task_folders import without_a_trace
 
 BENCHMARK = "computer-use"
@@ -32,6 +33,10 @@ _PLAIN_NAME = re.compile(rf"(?i){'|'.join(_LISTS)}|responses?|transcript|log|run
 _SESSION_NAME = re.compile(r"(?i)[0-9a-f]{8}-[0-9a-f]{4}-")
 _MODEL = re.compile(r'"model"\s*:\s*"([^"]{1,200})"')
 _FROM_USER = re.compile(r'"role"\s*:\s*"user"')
+_SETTINGS = (
+    *("temperature", "top_p", "top_k", "reasoning", "reasoning_effort", "thinking", "agent_loop"),
+    *("max_tokens", "max_output_tokens"),
+)
 _CUA_TURN = re.compile(r"turn_\d+")
 _CUA_TICKS_PER_S = 10**7
 
@@ -45,17 +50,23 @@ def read(entry: Entry, options: Options) -> Runs:
     listed = read_instructions(options.tasks, runs.problems)
     logs = _with_toolless(list(_logs(entry))) if entry.is_dir else [entry]
     are_named_by_task, are_named_by_model = True, all(model_in(_named_by(each).name) for each in logs)
+    found, recorded = [], []
     for file in logs:
-        key, system = options.task_and_system_of(_named_by(file))
-        key, run = key.removesuffix(file.suffix), ""
+        key, system = Options().task_and_system_of(_named_by(file))
+        key, run, settings = key.removesuffix(file.suffix), "", {}
         if key not in listed and _is_named_by_run(file, key):
             are_named_by_task = False
             log = _Log(file)
             asked = log.instruction
             known = next((each for each, text in listed.items() if text == asked), None)
             key, run = known or f"task-{content_id(asked or key)[:8]}", key
-            system = model_in(run) if are_named_by_model and not model_in(system) else system
-            system = options.system or log.model or system
+            system = log.model or (model_in(run) if are_named_by_model and not model_in(system) else system)
+            settings = {"request": settings_in(log.settings)} if log.settings else {}
+        found.append((file, key, run))
+        recorded.append(RecordedSystem(system, settings))
+    by_folder = [options.system or each.name for each in recorded]
+    names = by_folder if are_named_by_task else name_systems(runs, recorded, options)
+    for (file, key, run), system in zip(found, names, strict=True):
         runs.attempts.append(
             PendingAttempt(system, key, partial(_bundle, file, key, system, run, listed.get(key)))
         )
@@ -145,6 +156,7 @@ class _Log:
     def __init__(self, entry: Entry) -> None:
         self.problems: list[Problem] = []
         self.details: dict[str, Any] = {}
+        self.settings: dict[str, Any] = {}
         self._entry = entry
         self._usage: dict[object, dict[str, Any]] = {}
         """Of each reply, by its id: an Agent SDK log repeats it on each of the reply's lines."""
@@ -232,6 +244,7 @@ class _Log:
         if not any(as_list(record.get(key)) for key in _LISTS):
             file.leave_out("record", "with no messages", line)
         self._task = self._task or instruction_of(record)
+        self.settings |= {key: record[key] for key in _SETTINGS if key in record}
         for item in (as_object(each) for key in _LISTS for each in as_list(record.get(key))):
             self._note(item)
             self.conversation.add(item)
@@ -242,6 +255,7 @@ class _Log:
     def _add_cua(self, metadata: dict[str, Any], file: Entry) -> None:
         given = as_object(metadata.get("kwargs"))
         self._note(given)
+        self.settings = {key: given[key] for key in given.keys() - {"messages", "model"}}
         self.details["status"] = metadata.get("status")
         if usage := as_object(metadata.get("total_usage")):
             self._totals.append(usage)

@@ -71,6 +71,7 @@ class Episode:
         if (instruction := without_introductions(task.instruction, names)) != task.instruction:
             task = Task.of(task.key, instruction, category=task.category)
         self.bundle = Bundle(benchmark, task, system, file=file, line=line, run=run)
+        self.bundle.is_known_by_key = True
         self.case = self.bundle.add_case()
         self.steps: list[AgentStep] = []
         self._names = [name for name in names if without_names(instruction, [name]) == instruction]
@@ -155,14 +156,6 @@ class Episode:
             details={key: text for key, text in (("output", output), ("url", url)) if text},
             in_password_field=step.in_password_field,
         )
-
-
-def system_names(recorded: Iterable[str], chosen: str | None) -> dict[str, str]:
-    """What each recorded name becomes. The user's replaces a lone one, and never makes several into one."""
-    names = set(recorded)
-    if chosen and len(names) == 1:
-        return dict.fromkeys(names, chosen)
-    return {name: f"{chosen}/{name}" if chosen else name for name in names}
 
 
 def reward_in(text: str) -> float | str:

@@ -19,11 +19,14 @@ from ..task_lists import read_instructions
 from ..text import as_list, as_object, as_text, first_keys, read_json, read_text
 from .agent_names import task_key_without, without_names
 from .atif import AtifTrajectory, is_trajectory
-from .episodes import Episode, harness_runs, reward_in, system_names
+from .episodes import Episode, harness_runs, reward_in
+from .settings import RecordedSystem, Settings, name_systems, settings_in
 
 _DEPTH = 4
 _TRIAL_NAME = re.compile(r"(.+)__[A-Za-z0-9]{7}")
 _SPENT = ("n_input_tokens", "n_output_tokens", "n_cache_tokens", "cost_usd")
+_SETTINGS = ("name", "kwargs", "env", "skills", "mcp_servers")
+_TRIAL_FILES = {"agent", "verifier", "steps", "config.json", "result.json", "trial.log", "exception.txt"}
 _PART_OF_A_RUN = re.compile(r"trajectory\.(cont|summarization)-")
 
 
@@ -40,6 +43,8 @@ class _Trial:
     folder: Entry | None = None
     trajectories: list[Entry] = field(default_factory=list)
     result: dict[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
+    """Empty if its configuration is missing."""
 
     @classmethod
     def configured(cls, task: Any, agent: Any) -> Self:
@@ -47,7 +52,8 @@ class _Trial:
         task, agent = as_object(task), as_object(agent)
         key = _last_name(task.get("name")) or _last_name(task.get("path"))
         system = _system(agent.get("name") or agent.get("import_path"), agent.get("model_name"))
-        return cls(key, system, as_text(task.get("source")))
+        settings = {"agent": settings_in({name: agent.get(name) for name in _SETTINGS})} if agent else {}
+        return cls(key, system, as_text(task.get("source")), settings=settings)
 
     @property
     def benchmark(self) -> str:
@@ -64,10 +70,11 @@ def read(entry: Entry, options: Options) -> Runs:
     problems: list[Problem] = []
     listed = read_instructions(options.tasks, problems)
     trials = list(_trials(entry, problems)) or list(_loose_trials(entry, problems))
-    names = system_names((each.system or options.system_of(entry) for each in trials), options.system)
+    runs = harness_runs(*(each.benchmark for each in trials))
+    names = name_systems(runs, [_recorded(each, entry) for each in trials], options)
     by_task = defaultdict(list)
-    for trial in trials:
-        trial.system = names[trial.system or options.system_of(entry)]
+    for trial, name in zip(trials, names, strict=True):
+        trial.system = name
         by_task[trial.benchmark, trial.key].append(trial)
 
     @cache
@@ -91,12 +98,22 @@ def read(entry: Entry, options: Options) -> Runs:
             trial, Task.of(trial.key, said or instruction(trial.benchmark, trial.key)), parts, faults
         )
 
-    runs = harness_runs(*(each.benchmark for each in trials))
     runs.problems = problems
     runs.attempts = [PendingAttempt(each.system, each.key, partial(bundle, each)) for each in trials]
     if trials:
         runs.add_absent(trials[0].benchmark, (Task.of(*each) for each in listed.items()))
     return runs
+
+
+def _recorded(trial: _Trial, entry: Entry) -> RecordedSystem:
+    """A trajectory may give the agent another name than its job does, but not another model."""
+    name = trial.system
+    for file in trial.trajectories[:1] if not name else ():
+        with suppress(UnreadableError):
+            name = _system((trajectory := AtifTrajectory(file)).agent, trajectory.model)
+    model = {"model": settings_in({"model": name.partition("__")[2]})} if "__" in name else {}
+    runs = [trial.name] if _TRIAL_NAME.fullmatch(trial.name) else []
+    return RecordedSystem(name or Options().system_of(entry), trial.settings | model, runs)
 
 
 def _is_trial(folder: Entry) -> bool:
@@ -126,7 +143,8 @@ def _trials(entry: Entry, problems: list[Problem]) -> Iterator[_Trial]:
     folders = entry.folders()
     known = {each for each in folders if _is_trial(each)}
     if known or _is_job(entry):
-        known |= {each for each in folders if _TRIAL_NAME.fullmatch(each.name) and not _is_job(each)}
+        named = (each for each in folders if _TRIAL_NAME.fullmatch(each.name) and not _is_job(each))
+        known |= {each for each in named if not each.children or _TRIAL_FILES & each.children.keys()}
         yield from _job(entry, [_trial(each, problems) for each in folders if each in known], problems)
     for folder in folders:
         if folder not in known and len(folder.parts) < _DEPTH:
@@ -162,20 +180,33 @@ def _job(job: Entry, found: list[_Trial], problems: list[Problem]) -> list[_Tria
         trial.system = trial.system or _only(systems)
         trial.source = trial.source or _only(sources)
         trial.key = _only(whole_keys[trial.key]) or trial.key
-    started = defaultdict(list)
-    for trial in reversed(trials):
-        started[trial.key, trial.system].append(trial)
+        if not trial.settings:
+            alike = [each.settings for each in known if each.settings and each.system == trial.system]
+            trial.settings = alike[0] if alike and alike.count(alike[0]) == len(alike) else {}
+    job_name = as_text(config.get("job_name")) or job.name
+    planned = [replace(each, file=job.path, name=f"{job_name} {n}") for n, each in enumerate(planned)]
     expected = total([result.get("n_total_trials")])
-    for place, trial in enumerate(planned):
-        name = f"{as_text(config.get('job_name')) or job.name} {place}"
-        if same := started[trial.key, trial.system]:
-            same.pop().planned_name = name
-        elif expected is None or len(trials) < expected:
-            trials.append(replace(trial, file=job.path, name=name))
+    for trial in _not_started(planned, trials):
+        if expected is None or len(trials) < expected:
+            trials.append(trial)
     if expected and expected > len(trials):
         cause = f"it has {len(trials)} of its {as_text(expected)} trials, and does not name the others"
         problems.append(Problem(job.path, None, f"{cause}. Give the tasks with --tasks to count them"))
     return trials
+
+
+def _not_started(planned: list[_Trial], trials: list[_Trial]) -> list[_Trial]:
+    """Each trial takes the place of a planned one: first those whose settings say which."""
+    waiting = defaultdict(list)
+    for each in planned:
+        waiting[each.key, each.system].append(each)
+    for trial in sorted(trials, key=lambda each: not each.settings):
+        if places := waiting[trial.key, trial.system]:
+            places.remove(
+                own := next((each for each in places if each.settings == trial.settings), places[0])
+            )
+            trial.planned_name, trial.settings = own.name, trial.settings or own.settings
+    return [each for places in waiting.values() for each in places]
 
 
 def _planned(job: Entry, config: dict[str, Any], problems: list[Problem]) -> list[_Trial]:
@@ -221,7 +252,8 @@ def _loose_trials(entry: Entry, problems: list[Problem]) -> Iterator[_Trial]:
         key = found_name[1] if (found_name := _TRIAL_NAME.fullmatch(name)) else name
         key = task_key_without(key, trajectory.names) or f"task-{content_id(trajectory.instruction)[:8]}"
         system = _system(trajectory.agent, trajectory.model)
-        found.append(_Trial(key, system, "", file.path, trajectory.session, trajectories=[file]))
+        run = name if found_name and names[1:2] == ("agent",) else trajectory.session  # as in its job
+        found.append(_Trial(key, system, "", file.path, run, trajectories=[file]))
     return (each for each in found if each.trajectories[0] not in continuations)
 
 

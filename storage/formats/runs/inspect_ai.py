@@ -1,5 +1,6 @@
 """Inspect's logs. Each epoch of a sample is an attempt, told from its messages."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,8 +16,9 @@ from ..pictures import InlinePicture
 from ..problems import Problem, UnreadableError
 from ..source import Entry
 from ..text import as_list, as_object, as_text
-from .episodes import Episode, harness_runs, reward_in, system_names
+from .episodes import Episode, harness_runs, reward_in
 from .inspect_logs import InspectLog, Sample, SampleKey, is_log
+from .settings import RecordedSystem, name_systems, settings_in
 from .tool_calls import deeds_of, shortened
 
 _DEPTH = 5
@@ -24,11 +26,13 @@ _GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0, "YES": 1, "NO": 0, "TRUE": 1, "FALS
 _ATTACHMENT = "attachment://"
 _SCORER_SAYS = "Your submission was incorrect"
 _MAX_EPOCHS = 1000
+_OF_MODEL = ("model", "model_generate_config", "model_args")
+_OF_TASK = ("solver", "solver_args", "solver_args_passed", "task_args", "task_args_passed")
 _FIELDS = (
     "id epoch input choices target messages scores metadata model_usage total_time attachments error "
-    "output events events_data store timelines"
+    "output events events_data store timelines sandbox"
 )
-_METADATA = "epoch metadata limit invalidation uuid started_at completed_at working_time turn_count sandbox"
+_METADATA = "epoch metadata limit invalidation uuid started_at completed_at working_time turn_count"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,7 @@ class _Evaluation:
 
     file: Entry
     spec: dict[str, Any]
+    plan: dict[str, Any]
     present: frozenset[SampleKey]
     is_whole: bool
     """Whether it holds every sample that it was to run."""
@@ -49,12 +54,25 @@ class _Evaluation:
         return f"inspect-{self.text('task').rpartition('/')[2]}".rstrip("-")
 
     @property
-    def system(self) -> str:
-        """The model, and what else the user chose for this run."""
-        passed = [as_object(self.spec.get(f"{what}_args_passed")) for what in ("solver", "task")]
-        chosen = [f"{key}={as_text(value)}" for some in passed for key, value in some.items()]
-        setting = shortened(", ".join(filter(None, (self.text("solver"), *chosen))))
-        return (self.text("model") or "agent") + (f" ({setting})" if setting else "")
+    def run(self) -> tuple[str, str]:
+        """A retry writes a new log under the same `task_id`, and repeats the samples that were finished."""
+        return self.text("task_id") or self.file.path, self.text("model")
+
+    @property
+    def system(self) -> RecordedSystem:
+        """Named after the model, and any solver that was chosen in place of the task's own."""
+        solver = re.split(r"[/\\]", self.text("solver"))[-1]
+        name = (self.text("model") or "agent") + (f" ({solver})" if solver else "")
+        config, steps = as_object(self.spec.get("config")), map(as_object, as_list(self.plan.get("steps")))
+        of_task = {
+            **{key: self.spec.get(key) for key in _OF_TASK},
+            **{key: config.get(key) for key in ("message_limit", "token_limit", "cost_limit")},
+            "config": self.plan.get("config"),
+            "steps": [[each.get("solver"), each.get("params_passed", each.get("params"))] for each in steps],
+        }
+        of_model = {key: self.spec.get(key) for key in _OF_MODEL}
+        settings = {"model": settings_in(of_model), self.benchmark: settings_in(of_task)}
+        return RecordedSystem(name, settings, list(filter(None, [self.text("task_id")])))
 
     @property
     def keys(self) -> list[SampleKey]:
@@ -73,7 +91,9 @@ def read(entry: Entry, options: Options) -> Runs:
     problems: list[Problem] = []
     opened = lru_cache(maxsize=1)(InspectLog)
     evaluations = _evaluations(entry, opened, problems)
-    names = system_names((each.system for each in evaluations), options.system)
+    runs = harness_runs(*(each.benchmark for each in evaluations))
+    systems = {each.run: each.system for each in sorted(evaluations, key=lambda one: one.text("created"))}
+    names = dict(zip(systems, name_systems(runs, list(systems.values()), options), strict=True))
     holders = defaultdict(list)
     for each in evaluations:
         for key in sorted(each.present):
@@ -100,7 +120,7 @@ def read(entry: Entry, options: Options) -> Runs:
         episode = Episode(
             evaluation.benchmark,
             task,
-            names[evaluation.system],
+            names[evaluation.run],
             file=f"{file.path}, sample {key[0]}, epoch {key[1]}",
             run=f"{evaluation.text('task_id')} {key[1]}",
             agent_names=[evaluation.text("model"), *conversation.models],
@@ -115,10 +135,9 @@ def read(entry: Entry, options: Options) -> Runs:
         _describe(episode, sample, conversation)
         return episode.finish()
 
-    runs = harness_runs(*(each.benchmark for each in evaluations))
     runs.problems = problems
     runs.attempts = [
-        PendingAttempt(names[each.system], key[0], partial(bundle, each, key))
+        PendingAttempt(names[each.run], key[0], partial(bundle, each, key))
         for each, key in _latest(evaluations)
     ]
     return runs
@@ -146,7 +165,8 @@ def _evaluations(
                 Problem(file.path, None, "it was written with --no-log-samples, and holds no runs")
             )
         else:
-            found.append(_Evaluation(file, log.header["eval"], frozenset(log.samples), _is_whole(log)))
+            spec, plan = log.header["eval"], as_object(log.header.get("plan"))
+            found.append(_Evaluation(file, spec, plan, frozenset(log.samples), _is_whole(log)))
         if (status := as_text(log.header.get("status", "started"))) != "success":
             problems.append(
                 Problem(file.path, None, f"its evaluation did not finish: its status is {status}")
@@ -162,13 +182,10 @@ def _is_whole(log: InspectLog) -> bool:
 
 
 def _latest(evaluations: list[_Evaluation]) -> list[tuple[_Evaluation, SampleKey]]:
-    """A retry writes a new log under the same `task_id`, and repeats the samples that were finished."""
     latest: dict[tuple[str, str, SampleKey], _Evaluation] = {}
     for each in sorted(evaluations, key=lambda one: one.text("created")):
         for key in each.keys:
-            earlier = latest.setdefault(
-                place := (each.text("task_id") or each.file.path, each.system, key), each
-            )
+            earlier = latest.setdefault(place := (*each.run, key), each)
             if earlier is not each and key in each.present:
                 latest[place] = each
                 if key in earlier.present:

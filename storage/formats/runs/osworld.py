@@ -1,6 +1,7 @@
 """OSWorld's results (Xie et al., arXiv 2404.07972), as its `lib_run_single.py` writes them."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -14,8 +15,9 @@ from ..problems import Problem, UnreadableError
 from ..source import Entry, names_upwards
 from ..task_lists import instruction_of, read_instructions
 from ..text import as_object, as_text, first_keys, read_json, read_objects, read_text
-from .episodes import Episode, harness_runs, reward_in, system_names
+from .episodes import Episode, harness_runs, reward_in
 from .pyautogui_code import deeds_in
+from .settings import RecordedSystem, name_by_place, name_systems, settings_in
 from .tool_calls import Deed, computer_deed
 
 BENCHMARK = "osworld"
@@ -29,6 +31,7 @@ _FIELDS = (
     "step_num action_timestamp action response reward done info screenshot_file Error "
     "instruction initial_state"
 )
+_NO_SETTINGS = ("model", "domain", "path_to_vm", "provider_name", "run_name")
 _SIGNALS = {
     "WAIT": Deed(Action("wait"), "Wait"),
     "DONE": Deed(Action("answer"), "Say that the task is done"),
@@ -49,14 +52,14 @@ def read(entry: Entry, options: Options) -> Runs:
     runs = harness_runs(BENCHMARK)
     listed = _listed(options.tasks, runs.problems)
     folders = _task_folders(entry) if entry.is_dir else [entry.folder]
-    systems = _systems(folders, options)
+    systems = _systems(runs, folders, options)
     for folder in folders:
         task, checked = listed.get(folder.name, (Task.of(folder.name), ""))
         read = partial(_bundle, folder, task, checked, systems[folder])
         runs.attempts.append(PendingAttempt(systems[folder], folder.name, read))
     runs.add_absent(BENCHMARK, (task for task, _ in listed.values()))
     if unlisted := {each.name for each in folders} - listed.keys():
-        advice = "Give OSWorld's folder evaluation_examples/examples with --tasks at the first import"
+        advice = "Give OSWorld's folder evaluation_examples/examples with --tasks"
         entry.source.notes[
             f"The run does not hold the instruction of {len(unlisted)} of its tasks. {advice}."
         ] = None
@@ -66,25 +69,46 @@ def read(entry: Entry, options: Options) -> Runs:
 def _task_folders(entry: Entry) -> list[Entry]:
     """Those with a trace, and those of tasks that stopped before they had one."""
     folders = list(entry.walk(depth=_DEPTH))
-    depths = {len(each.parts) for each in folders if each.child(_TRACE)}
-    domains = {each.parent for each in folders if each.child(_TRACE)}
+    traced = [each for each in folders if each.child(_TRACE)]
+    depths, domains = {len(each.parts) for each in traced}, {each.parent for each in traced}
+    has_other_ids = not all(_TASK_ID.match(each.name) for each in traced)
 
     def is_task(folder: Entry) -> bool:
         has_its_files = any(_TASK_FILES.fullmatch(name) for name in folder.children)
-        is_left_empty = not folder.children and folder.parent in domains
-        return bool(has_its_files or is_left_empty or _TASK_ID.fullmatch(folder.name))
+        is_left_empty = has_other_ids and not folder.children and folder.parent in domains
+        return bool(has_its_files or is_left_empty or _TASK_ID.match(folder.name))
 
     return [each for each in folders if len(each.parts) in depths and is_task(each)]
 
 
-def _systems(folders: list[Entry], options: Options) -> dict[Entry, str]:
-    """By the model's folder, or by the whole way to it where one model was run twice."""
-    places = {folder: "/".join(folder.parts[:-2]) for folder in folders}
-    models = {place: _model(folder) for folder, place in places.items()}
-    twice = {model for model in models.values() if list(models.values()).count(model) > 1}
-    models = {place: place if model in twice and place else model for place, model in models.items()}
-    names = system_names(models.values(), options.system)
-    return {folder: names[models[place]] for folder, place in places.items()}
+def _systems(runs: Runs, folders: list[Entry], options: Options) -> dict[Entry, str]:
+    """By the model's folder, or by the whole way to it where nothing else tells two of its runs apart."""
+    tasks_at = defaultdict(list)
+    for folder in folders:
+        tasks_at["/".join(folder.parts[:-2])].append(folder)
+    recorded = [_recorded(tasks, runs.problems) for tasks in tasks_at.values()]
+    name_by_place(recorded, [{each.name for each in tasks} for tasks in tasks_at.values()], list(tasks_at))
+    names = zip(tasks_at.values(), name_systems(runs, recorded, options), strict=True)
+    return {folder: name for tasks, name in names for folder in tasks}
+
+
+def _recorded(tasks: list[Entry], problems: list[Problem]) -> RecordedSystem:
+    """Newer runners save their arguments above the domains. A task's first picture has its time."""
+    model = _model(tasks[0])
+    above = names_upwards(tasks[0])[model.count("/") + 3 :]
+    settings = {"model": settings_in({"model": model})}
+    if above[1:] and above[0] in _OBSERVATIONS:
+        settings["spaces"] = settings_in({"observation_type": above[0], "action_space": above[1]})
+    folder = tasks[0].parent
+    while folder and not folder.child("args.json"):
+        folder = folder.parent
+    try:
+        if given := folder and as_object(read_json(folder.find("args.json"))):
+            settings["arguments"] = settings_in({key: given[key] for key in given.keys() - _NO_SETTINGS})
+    except UnreadableError as error:
+        problems.append(error.problem)
+    firsts = (f"{task.name} {name}" for task in tasks for name in task.children if name.startswith("step_1_"))
+    return RecordedSystem(model, settings, list(firsts))
 
 
 def _model(task: Entry) -> str:

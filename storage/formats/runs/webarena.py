@@ -19,6 +19,7 @@ from ..task_lists import read_instructions
 from ..text import as_object, as_text, peek, read_json, read_text
 from ..words import describe, element_name, node_name
 from .episodes import Episode, harness_runs
+from .settings import RecordedSystem, name_by_place, name_systems, settings_in
 from .tool_calls import key_combination
 
 _DEPTH = 5
@@ -26,6 +27,7 @@ _RENDER = re.compile(r"render_(\d{1,9})\.html", re.IGNORECASE)
 _NEW_PAGE = re.compile(r"<h2>[^<]*</h2>\s*<h3 class='url'>")
 _PICTURE = re.compile(r"<img src='(data:image/[^']*)'[^<>]*>\s*\Z")
 _LOG_LINE = re.compile(r"\[(?:Config file\]:|Result\] \((PASS|FAIL)\)) .*?(\d{1,9})\.json\s*$", re.MULTILINE)
+_DATED = re.compile(r"\d{14}")
 _TASK_COUNTS = {
     "webarena": 812,
     "visualwebarena.classifieds": 234,
@@ -64,10 +66,20 @@ class _Results:
     renders: dict[int, Entry]
     verdicts: dict[int, str] = field(default_factory=dict)
     """By number, for each task that a log names: PASS, FAIL or nothing."""
+    logs: list[str] = field(default_factory=list)
+    """The names that `log_files.txt` gives."""
 
     @property
     def benchmark(self) -> str:
         return self.prefix.partition(".")[0]
+
+    @property
+    def recorded(self) -> RecordedSystem:
+        """A log's name has its time. VisualWebArena needs another prompt and window than WebArena."""
+        own = settings_in(self.settings)
+        of_model = {key: value for key, value in own.items() if key in ("model", "temperature", "top_p")}
+        settings = {"model": of_model, self.benchmark: own} if own else {}
+        return RecordedSystem(self.system, settings, [each for each in self.logs if _DATED.search(each)])
 
 
 def detect(entry: Entry) -> bool:
@@ -82,11 +94,10 @@ def read(entry: Entry, options: Options) -> Runs:
     listed = read_instructions(options.tasks, runs.problems)
     folders = [each for each in entry.folder.walk(depth=_DEPTH if entry.is_dir else 0) if _renders(each)]
     found = [_results(folder, entry, options, runs.problems) for folder in folders]
+    _name_systems(runs, found, options)
     places = Counter((each.system, each.prefix, number) for each in found for number in each.renders)
     counted: dict[tuple[str, str], set[int]] = defaultdict(set)
     for results in found:
-        if any(places[results.system, results.prefix, number] > 1 for number in results.renders):
-            results.system += f"/{results.folder.path}"
         runs.protocols |= harness_runs(results.benchmark).protocols
         asked = _asked_for(results) if entry.is_dir else set()
         # A run may be spread over several folders, each of which asks for all of its tasks.
@@ -104,6 +115,14 @@ def read(entry: Entry, options: Options) -> Runs:
     return runs
 
 
+def _name_systems(runs: Runs, found: list[_Results], options: Options) -> None:
+    recorded = [each.recorded for each in found]
+    tasks = [{f"{each.prefix}.{number}" for number in each.renders} for each in found]
+    name_by_place(recorded, tasks, [f"{each.system}/{each.folder.path}" for each in found])
+    for results, name in zip(found, name_systems(runs, recorded, options), strict=True):
+        results.system = name
+
+
 def _renders(folder: Entry) -> dict[int, Entry]:
     return {int(found[1]): file for file in folder.files() if (found := _RENDER.fullmatch(file.name))}
 
@@ -117,9 +136,10 @@ def _results(folder: Entry, chosen: Entry, options: Options, problems: list[Prob
         settings = as_object(read_json(file)) if (file := folder.child("config.json")) else {}
     except UnreadableError as error:
         problems.append(error.problem)
-    system = options.system or as_text(settings.get("model")) or options.system_of(folder)
+    system = as_text(settings.get("model")) or ("agent" if options.system else options.system_of(folder))
     results = _Results(folder, system, settings, _prefix(renders, settings), renders)
-    for log in _logs(folder, chosen.folder, problems):
+    results.logs = _log_names(folder, problems)
+    for log in _logs(folder, chosen.folder, results.logs):
         try:
             # A task that is run again loses its verdict until the next one.
             results.verdicts |= {
@@ -144,14 +164,17 @@ def _prefix(renders: dict[int, Entry], settings: dict[str, Any]) -> str:
     return ".".join(["visualwebarena", *(site for site, _ in Counter(sites).most_common(1))])
 
 
-def _logs(folder: Entry, chosen: Entry, problems: list[Problem]) -> list[Entry]:
-    """Those in the result folder, and those that it names anywhere in the chosen one, oldest first."""
-    names = set()
+def _log_names(folder: Entry, problems: list[Problem]) -> list[str]:
     try:
         if listing := folder.child("log_files.txt"):
-            names = {re.split(r"[/\\]", line.strip())[-1] for line in read_text(listing).splitlines()}
+            return [re.split(r"[/\\]", line.strip())[-1] for line in read_text(listing).splitlines()]
     except UnreadableError as error:
         problems.append(error.problem)
+    return []
+
+
+def _logs(folder: Entry, chosen: Entry, names: list[str]) -> list[Entry]:
+    """Those in the result folder, and those that it names anywhere in the chosen one, oldest first."""
     own = (
         file for each in folder.walk(depth=1) if each is folder or not _renders(each) for file in each.files()
     )

@@ -8,6 +8,7 @@ from ..bundles import Bundle, Options, PendingAttempt, Runs
 from ..problems import Problem, UnreadableError
 from ..source import Entry
 from ..text import as_text, first_keys, read_json, read_objects
+from .task_folders import TaskFolders
 from .voyager_trace import MESSAGES, read_trace, task_folders
 
 BENCHMARK = "webvoyager"
@@ -36,13 +37,15 @@ def read(entry: Entry, options: Options) -> Runs:
                     requests |= _requests(each, runs.problems)
             except UnreadableError as error:
                 runs.problems.append(error.problem)
-    for folder in task_folders(entry):
+    folders = task_folders(entry)
+    known = TaskFolders([each for each in folders if each.child(MESSAGES)], requests)
+    for folder in folders:
         system = options.system_of(folder.parent or folder)
         key = folder.name.removeprefix("task") or folder.name
         task = _task(key, requests.get(key, ""), answers.get(key, ""))
         if folder.child(MESSAGES):
             runs.attempts.append(PendingAttempt(system, key, partial(_bundle, folder, task, system)))
-        elif key != "s":  # a folder called `tasks` is no task's
+        elif key != "s" and known.is_task(folder, key):  # a folder called `tasks` is no task's
             runs.attempts.append(PendingAttempt.never_ran(BENCHMARK, task, system, file=folder.path))
     runs.add_absent(BENCHMARK, (_task(key, text, answers.get(key, "")) for key, text in requests.items()))
     return runs

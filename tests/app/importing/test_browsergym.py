@@ -98,10 +98,11 @@ def test_a_study_keeps_what_never_ran_and_drops_what_was_run_again(project, tmp_
     assert fact(project, next(name for name in names(project) if "Other" in name), NOT_RUN)
 
 
-def test_two_settings_under_one_name_are_two_systems(project, tmp_path):
-    for folder in ("a", "b"):
-        write_files(tmp_path / "runs" / folder, gym_episode(["noop()"], agent={"use_html": folder == "a"}))
-    assert report_of(project, tmp_path / "runs").added["systems"] == 2
+def test_the_flags_that_each_benchmark_sets_make_no_other_system(project, tmp_path):
+    for task in ("shop.1", "wob.1"):
+        flags = {"flags": {"obs": {"use_html": task == "wob.1"}}}
+        project.import_(write_files(tmp_path / task, gym_episode(["noop()"], task=task, agent=flags)))
+    assert project.status()["systems"] == 1
 
 
 def test_a_goals_picture_is_shown_first_and_its_temporary_path_is_not(project, tmp_path):

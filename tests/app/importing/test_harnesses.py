@@ -183,6 +183,23 @@ def test_osworld_keeps_the_last_run_and_takes_its_task_from_the_examples(project
     assert any("2 lines of an earlier run" in note for note in report.notes)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("second", ["results", "other"])
+def test_osworlds_instructions_may_come_with_any_import(project, shared_data, tmp_path, order, second):
+    run = shared_data / "runs/osworld/results"
+    ran, crashed = sorted(each.parent.name for each in run.rglob("traj.jsonl"))
+    for key in (ran, crashed):
+        write(tmp_path / f"examples/chrome/{key}.json", as_json({"instruction": key, "evaluator": "zz"}))
+
+    for system, tasks in zip(("results", second), (None, tmp_path / "examples")[::order], strict=True):
+        assert report_of(project, run, tasks=tasks, system=system).left_out == 0
+
+    systems = len({"results", second})
+    assert sorted(each.instruction for each in everything(project)) == sorted([ran, crashed] * systems)
+    assert len({each.task.id for each in everything(project)}) == 2
+    assert fact(project, f"{ran}|{('results', second)[::order][1]}", REFERENCE_ANSWER) == "zz"
+
+
 def test_naming_the_system_does_not_merge_two_models(imported):
     assert imported(osworld_task() | osworld_task(model="other"), system="mine").added["systems"] == 2
 

@@ -8,6 +8,7 @@ from proofdesk import ProofdeskError
 from proofdesk.judge.facts import NOT_RUN
 from support.browser_runs import anthropic_messages, arena_render, gym_episode, openai_items, write_files
 from support.harnesses import (
+    TASK_ID,
     as_json,
     atif_step,
     harbor_job,
@@ -73,6 +74,31 @@ def test_conversations_that_stopped_early_stay_in_the_denominator(project, tmp_p
         {"a": "present", "b": "unreadable", "c": "missing", "d": "present", "e": "missing"},
         {"a": "present", "d": "present"},
     ]
+
+
+@pytest.mark.parametrize(
+    ("trace", "unrelated", "crashed"),
+    [
+        ("shop-1/messages.json", ["analysis/a.png", "old/", "figs-2/a.pdf"], ["shop-2/a.bin", "maps-1/"]),
+        ("tea/messages.json", ["analysis/plot.png", "notes/todo.md"], ["cake/", "milk/stderr.txt"]),
+        ("taskShop--1/interact_messages.json", ["task_notes/a.md", "tasks_old/"], ["taskMap--1/agent.log"]),
+        ("tea__AAAAAAA/result.json", ["plots__summary/a.png"], ["cake__BBBBBBB/trial.log"]),
+        (f"chrome/{TASK_ID}/traj.jsonl", ["chrome/old/"], [f"chrome/0{TASK_ID[1:]}/"]),
+    ],
+)
+def test_only_a_tasks_folder_counts_as_never_run(project, tmp_path, trace, unrelated, crashed):
+    traces = {
+        "messages.json": as_json(anthropic_messages()),
+        "interact_messages.json": as_json(
+            [{"role": "user", "content": "Now given a task: a Please interact with b"}]
+        ),
+        "result.json": harbor_trial()["tea__AAAAAAA/result.json"],
+        "traj.jsonl": '{"step_num": 1, "action": "DONE"}',
+    }
+    write(tmp_path / "run" / trace, traces[trace.rpartition("/")[2]])
+    for name in (*unrelated, *crashed):
+        (tmp_path / "run" / name).mkdir() if name.endswith("/") else write(tmp_path / "run" / name, "x")
+    assert report_of(project, tmp_path / "run").added["attempts"] == 1 + len(crashed)
 
 
 def test_files_named_after_models_are_systems_at_one_task(project, tmp_path):
