@@ -35,6 +35,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_FIELD = re.compile(r"search|e-?mail|user[ _-]?name|hint|length")
 _PARAMETER = re.compile(r"(?<=[?&])([^=&?#\s]+)=([^&#\s”\"]+)")
 _QUOTED = re.compile(r"""“([^”]+)”|"([^"]+)"|(?<!\w)'([^']+)'(?!\w)""")
+_TYPING = re.compile(r"Type |Press \S( |$)")
 _CHARACTER_KEY = re.compile(r"(?:Shift\+)?(?:Key|Digit)?(.)|Space", re.DOTALL)
 _NAMED_KEY = re.compile(
     r"(Control\w*|Ctrl|Alt|Meta|Cmd|Shift)(\+.+)?|Enter|Return|Tab|Esc(ape)?|Backspace|Delete|Insert|Home|End"
@@ -216,7 +217,7 @@ class _Focus:
 
 def _types(turn: Turn) -> bool:
     if turn.action is None:
-        return bool(re.match(r"Type |Press \S( |$)", turn.words))
+        return bool(_TYPING.match(turn.words))
     return turn.action.kind == "type" or _text_of_press(turn.action) is not None
 
 

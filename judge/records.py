@@ -5,12 +5,12 @@ computers, gives the same rows. Whatever can be revised, or must be kept from a 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, Self
 
-from .ids import content_id
+from .ids import content_id, content_ids
 from .pages import Action
 
 Level = Literal["task", "attempt", "check", "turn", "pair"]
@@ -139,7 +139,12 @@ class Turn:
 
     @staticmethod
     def id_for(attempt: Attempt, check: Check | None, position: int) -> str:
-        return content_id("turn", attempt.id, check and check.id, position)
+        return _turn_ids(check.id if check else None, position)(attempt.id)
+
+
+@lru_cache(4096)
+def _turn_ids(check_id: str | None, position: int) -> Callable[[str], str]:
+    return content_ids("turn", ..., check_id, position)
 
 
 @dataclass(frozen=True, slots=True)

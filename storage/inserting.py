@@ -17,9 +17,9 @@ _SKIPPING = "ON CONFLICT (id) DO NOTHING"
 
 def insert_new(db: Connection, table: Table, columns: Columns) -> set[str]:
     """Rows whose id is stored already are skipped. Returns the ids of the others."""
-    if not columns["id"]:
+    if not (count := len(columns["id"])):
         return set()
-    used = [each for each in table.c if not each.nullable or any(v is not None for v in columns[each.name])]
+    used = [each for each in table.c if not each.nullable or columns[each.name].count(None) < count]
     values = [_encoded(db, column, columns[column.name]) for column in used]
     names = ", ".join(f'"{column.name}"' for column in used)
     into = f'INSERT INTO "{table.name}" ({names})'
@@ -70,4 +70,4 @@ def _once_each(encode: Callable[[Any], Any], values: Sequence[Any]) -> list[Any]
     """Many rows hold the very same object. Equal ones will not do, as 1 equals true."""
     identities = list(map(id, values))
     encoded = {key: encode(value) for key, value in dict(zip(identities, values, strict=True)).items()}
-    return [encoded[key] for key in identities]
+    return list(map(encoded.__getitem__, identities))

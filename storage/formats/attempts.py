@@ -129,7 +129,7 @@ def read(entry: Entry, options: Options) -> Runs:
                 tasks[key] = Task.of(
                     key, attempt.instruction, expected=attempt.expected, category=attempt.category
                 )
-            bundle = partial(_bundle, tasks[key], attempt, data, file, line)
+            bundle = partial(_bundle, tasks[key], attempt, json.dumps(data).encode(), file, line)
             runs.attempts.append(PendingAttempt(attempt.system, key, bundle))
     return runs
 
@@ -155,7 +155,7 @@ def _inherit(attempt: _Attempt, first: _Attempt) -> None:
                 setattr(mine, key, getattr(theirs, key))
 
 
-def _bundle(task: Task, attempt: _Attempt, data: dict[str, Any], file: Entry, line: int) -> Bundle:
+def _bundle(task: Task, attempt: _Attempt, original: bytes, file: Entry, line: int) -> Bundle:
     bundle = Bundle(attempt.benchmark, task, attempt.system, file=file.path, line=line, run=attempt.run)
     bundle.site_id = _site(bundle, file.folder, attempt.site)
     bundle.golden_id = _site(bundle, file.folder, attempt.golden)
@@ -168,7 +168,7 @@ def _bundle(task: Task, attempt: _Attempt, data: dict[str, Any], file: Entry, li
         _fill(bundle, bundle.add_case(check), track, file.folder)
     if attempt.turns or not attempt.checks:
         _fill(bundle, bundle.add_case(), attempt, file.folder)
-    bundle.keep_original(bundle.cases[0], bundle.file, json.dumps(data).encode())
+    bundle.keep_original(bundle.cases[0], bundle.file, original)
     return bundle
 
 

@@ -226,6 +226,8 @@ def _json_fault(error: Exception) -> str:
 
 
 def _mended(text: str) -> str:
+    if "\\u" not in text:
+        return text
     return _HALF_CHARACTER.sub(lambda found: "\\ufffd" if found[1] else found[0], text)
 
 
