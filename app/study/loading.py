@@ -291,6 +291,8 @@ def _as_judge(judge: RaterAnswers, items: Items) -> RaterAnswers:
 
 
 def _compared_on(person: RaterAnswers, gradable: Mask) -> RaterAnswers:
+    if gradable.all():
+        return person
     blind, independent = (np.where(gradable, codes, MISSING) for codes in (person.blind, person.independent))
     return replace(person, blind=blind, independent=independent)
 

@@ -66,6 +66,7 @@ class Revisions:
                 return codes
             return np.where(status.named, self._codes[self._said(self._latest(by_trial[0][kept]))], MISSING)
 
+        repeats = [self._codes[self._said(each)] for each in trials[1:]]
         is_excused = status.named & np.isnan(numbers) & cause.where(NOT_LOADED, TESTER_FAILED)
         return RaterAnswers(
             rater,
@@ -73,11 +74,11 @@ class Revisions:
             numbers,
             latest_among(self._blind),
             latest_among(self._independent),
-            status,
-            Factor(cause.names, np.where(is_excused, cause.codes, MISSING)),
-            Factor.of([*ratings.selection.distinct, ""])[_at(ratings.selection, first)],
+            _compact(status),
+            _compact(Factor(cause.names, np.where(is_excused, cause.codes, MISSING))),
+            _compact(Factor.of([*ratings.selection.distinct, ""])[_at(ratings.selection, first)]),
             np.array([*ratings.probability.distinct, 0.0])[_at(ratings.probability, first)],
-            np.stack([codes, *(self._codes[self._said(each)] for each in trials[1:])], axis=1),
+            np.stack([codes, *repeats], axis=1) if repeats else codes[:, None],
         )
 
     def _said(self, rows: Ints) -> Ints:
@@ -110,6 +111,11 @@ def latest_rows(rows: Ints, places: Ints, size: int, revisions: Ints, ids: Calla
     for row in rows[latest[places[rows]] != rows]:  # one revision twice, from two computers
         latest[places[row]] = max(row, latest[places[row]], key=ids().__getitem__)
     return latest
+
+
+def _compact(factor: Factor) -> Factor:
+    """A byte for each item, as a rule: every rater has these, and nothing is computed from their codes."""
+    return Factor(factor.names, factor.codes.astype(np.min_scalar_type(-1 - len(factor.names))))
 
 
 def _at(column: CodedColumn, rows: Ints) -> Ints:

@@ -15,7 +15,7 @@ from ...judge.questions import Question
 from ...judge.records import Level
 from ...judge.stats.figure import Ints, Mask
 from ...storage.queries import judgments, protocols, raters, ratings, rulings, team_columns
-from ...storage.queries.joined import IdPlaces, split
+from ...storage.queries.joined import IdPlaces, split_groups
 from ...storage.rows import Db
 from ..review.draft import needed
 from ..study.items import Factor
@@ -79,7 +79,7 @@ class Tally:
         question_ids = sorted({each for some in self._of_kinds for each in some})
         people = {each: at for each, at in self.rater_places.items() if self.raters[at].kind == "human"}
         found = team_columns.answers(db, self.places, question_ids, people, self._among)
-        self._ids = cache(lambda: split(found.joined_ids))
+        self._ids = cache(lambda: split_groups(found.joined_ids))
         self.statements: Sequence[Judgment] = found.said.distinct
         """What was said, by the numbers in `statement`. These have no cell, id or note."""
         askings = [[some.get(each, -1) for each in question_ids] for some in self._of_kinds]

@@ -4,10 +4,11 @@ For a million rows that is several times faster than fetching them, and it leave
 the window meanwhile.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,9 @@ from ..rows import Db
 
 BREAK = "\x1f"
 """It occurs in no id, token or canonical JSON."""
-_ID_BYTES = 16
+_ID_BYTES, _CHARACTERS_AT_ONCE = 16, 200_000
+Groups = Sequence[str]
+"""A column as a joined string for each group of rows. Working on one at a time takes far less memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ def joining(*columns: ColumnElement[Any]) -> "Select[*tuple[Any, ...]]":
 
 def in_groups(
     db: Db, query: "Select[*tuple[Any, ...]]", keys: Mapping[ColumnElement[str], Mapping[str, int]]
-) -> tuple[list[Ints], list[str]]:
+) -> tuple[list[Ints], list[Groups]]:
     """For each row, the number that `keys` gives to each of its keys, or -1; and the columns of `query`.
 
     A key is sent once for all rows that share it. That also keeps each reply under PostgreSQL's 1 GB.
@@ -48,7 +51,7 @@ def in_groups(
         np.repeat(np.array([known.get(group[place], -1) for group in groups], np.int64), sizes)
         for place, known in enumerate(keys.values(), width)
     ]
-    return numbers, [BREAK.join(group[place] for group in groups) for place in range(width)]
+    return numbers, [[group[place] for group in groups] for place in range(width)]
 
 
 def numbered(ids: Iterable[str]) -> dict[str, int]:
@@ -59,21 +62,40 @@ def split(joined: str | None) -> list[str]:
     return [] if joined is None else joined.split(BREAK)
 
 
-def whole_numbers(joined: str) -> Ints:
-    return np.fromstring(joined, np.int64, sep=BREAK)
+def split_groups(column: Groups) -> list[str]:
+    return list(chain.from_iterable(map(split, column)))
 
 
-def coded(joined: str, parse: Callable[[str], Any], rows: int) -> CodedColumn:
-    if not rows:
-        return CodedColumn([], np.zeros(0, np.int64))
-    first = joined.partition(BREAK)[0]
-    if len(joined) + 1 == (len(first) + 1) * rows and joined + BREAK == (first + BREAK) * rows:
-        return CodedColumn([parse(first)], np.zeros(rows, np.int64))
-    texts = joined.split(BREAK)
-    places = numbered(dict.fromkeys(texts))
-    return CodedColumn(
-        [parse(text) for text in places], np.fromiter(map(places.__getitem__, texts), np.int64, rows)
-    )
+def split_repeating(joined: str | None) -> list[str]:
+    """As `split`, but equal texts are one object, and never all in memory as copies."""
+    found, distinct, start = list[str](), dict[str, str](), 0
+    while joined is not None and start <= len(joined):
+        end = joined.find(BREAK, start + _CHARACTERS_AT_ONCE)
+        end = len(joined) if end < 0 else end
+        texts, start = joined[start:end].split(BREAK), end + 1
+        found += map(distinct.setdefault, texts, texts)
+    return found
+
+
+def whole_numbers(column: Groups) -> Ints:
+    return _together(np.fromstring(joined, np.int64, sep=BREAK) for joined in column)
+
+
+def coded(column: Groups, parse: Callable[[str], Any]) -> CodedColumn:
+    places: dict[str, int] = defaultdict(count().__next__)
+
+    def codes(joined: str) -> Ints:
+        first, rows = joined.partition(BREAK)[0], joined.count(BREAK) + 1
+        if len(joined) + 1 == (len(first) + 1) * rows and joined + BREAK == (first + BREAK) * rows:
+            return np.full(rows, places[first])
+        return np.fromiter(map(places.__getitem__, joined.split(BREAK)), np.int64, rows)
+
+    found = _together(map(codes, column))
+    return CodedColumn([parse(text) for text in places], found)
+
+
+def _together(parts: Iterable[Ints]) -> Ints:
+    return np.concatenate([np.zeros(0, np.int64), *parts])
 
 
 class IdPlaces:
@@ -88,8 +110,12 @@ class IdPlaces:
         if wanted is None or self._sorted is None:
             return np.fromiter(map(self._places.get, split(joined or None), repeat(-1)), np.int64)
         keys, order = self._sorted
-        found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        found, rising = np.empty_like(wanted), np.argsort(wanted)  # a search in order stays in the cache
+        found[rising] = np.searchsorted(keys, wanted[rising]).clip(max=len(keys) - 1)
         return np.where(keys[found] == wanted, order[found], -1)
+
+    def in_groups(self, column: Groups) -> Ints:
+        return _together(map(self.of, column))
 
     def among(self, ids: Iterable[str]) -> Ints:
         return self.of(BREAK.join(ids))

@@ -18,7 +18,19 @@ from ..tables.answers import judgment
 from ..tables.columns import unindexed
 from ..tables.evidence import attempt, check, fact, item, system, task, turn
 from .in_use import IN_USE
-from .joined import BREAK, CodedColumn, IdPlaces, coded, in_groups, joining, numbered, split
+from .joined import (
+    BREAK,
+    CodedColumn,
+    Groups,
+    IdPlaces,
+    coded,
+    in_groups,
+    joining,
+    numbered,
+    split,
+    split_groups,
+    split_repeating,
+)
 from .judgments import CURRENT
 from .raters import ids_of, places
 
@@ -55,8 +67,8 @@ class Circumstances(NamedTuple):
 class Ratings:
     """Every revision of every answer. `question` and `rater` are positions among the ids given, or -1."""
 
-    joined_ids: str
-    joined_item_ids: str
+    joined_ids: Groups
+    joined_item_ids: Groups
     question: Ints
     rater: Ints
     revision: CodedColumn
@@ -67,10 +79,10 @@ class Ratings:
     value: CodedColumn
 
     def ids(self) -> list[str]:
-        return self.joined_ids.split(BREAK)
+        return split_groups(self.joined_ids)
 
     def items_among(self, item_ids: Sequence[str]) -> Ints:
-        return IdPlaces(item_ids).of(self.joined_item_ids)
+        return IdPlaces(item_ids).in_groups(self.joined_item_ids)
 
 
 class Remark(NamedTuple):
@@ -93,8 +105,10 @@ def items(
         wanted = is_among(db, item.c.id, among)
         query = query.where(wanted)
         systems_query = systems_query.where(attempt.c.id.in_(select(item.c.attempt_id).where(wanted)))
-    ids, sort_keys, benchmarks, levels, task_ids, attempt_ids, check_ids = map(split, db.execute(query).one())
-    systems = dict(zip(*map(split, db.execute(systems_query).one()), strict=True))
+    columns, of_attempts = db.execute(query).one(), db.execute(systems_query).one()
+    ids, sort_keys = map(split, columns[:2])
+    benchmarks, levels, task_ids, attempt_ids, check_ids = map(split_repeating, columns[2:])
+    systems = dict(zip(split(of_attempts[0]), split_repeating(of_attempts[1]), strict=True))
     system_ids = list(map(systems.get, attempt_ids, repeat("")))
     return ItemColumns(ids, sort_keys, benchmarks, levels, task_ids, attempt_ids, system_ids, check_ids)
 
@@ -120,7 +134,7 @@ def answers(
     (raters, questions), (ids, item_ids, *texts) = in_groups(
         db, query.where(c.question_id.in_(question_ids)), keys
     )
-    columns = (coded(text, parse, len(raters)) for text, parse in zip(texts, parsed.values(), strict=True))
+    columns = (coded(text, parse) for text, parse in zip(texts, parsed.values(), strict=True))
     return Ratings(ids, item_ids, questions, raters, *columns)
 
 

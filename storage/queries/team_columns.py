@@ -13,7 +13,7 @@ from ..tables.answers import judgment
 from ..tables.columns import unindexed
 from ..tables.teams import assignment
 from .assignments import is_current_of
-from .joined import CodedColumn, IdPlaces, coded, in_groups, joining, numbered, whole_numbers
+from .joined import CodedColumn, Groups, IdPlaces, coded, in_groups, joining, numbered, whole_numbers
 
 Few = Collection[str] | None
 """The ids of the only items to read about, if not all are wanted."""
@@ -23,7 +23,7 @@ Few = Collection[str] | None
 class AnswerColumns:
     """Every revision of the first trial of each answer. Items, questions and raters are positions, or -1."""
 
-    joined_ids: str
+    joined_ids: Groups
     item: Ints
     question: Ints
     rater: Ints
@@ -51,12 +51,12 @@ def answers(
     )
     return AnswerColumns(
         ids,
-        items.of(item_ids),
+        items.in_groups(item_ids),
         question,
         rater,
         whole_numbers(revision),
         whole_numbers(duration_ms),
-        coded(said, _said, len(rater)),
+        coded(said, _said),
     )
 
 
@@ -64,7 +64,7 @@ def ever_assigned(db: Db, items: IdPlaces, raters: Mapping[str, int], among: Few
     """The item and the rater of every revision of every assignment."""
     query = joining(assignment.c.item_id).where(*_assigning(db, raters, among))
     (rater,), (item_ids,) = in_groups(db, query, {assignment.c.rater_id: raters})
-    return items.of(item_ids), rater
+    return items.in_groups(item_ids), rater
 
 
 def taken_back(db: Db, items: IdPlaces, raters: Mapping[str, int], among: Few) -> dict[int, Ints]:
