@@ -52,7 +52,7 @@ def append(db: Db, records: Iterable[object]) -> None:
     for record in records:
         by_kind[type(record)].append(record)
     questions = [each for kind in list(by_kind) if issubclass(kind, Question) for each in by_kind.pop(kind)]
-    if shared := by_kind.pop(SharedJudgment, []):
+    if shared := by_kind.pop(SharedJudgment, []):  # they go first, and get their own fields below
         by_kind[Judgment][:0] = (each.like for each in shared)
     by_table: dict[Table, dict[str, list[Any]]] = {
         RECORD_TABLES[kind]: {name: list(map(attrgetter(name), some)) for name in _COLUMNS[kind]}

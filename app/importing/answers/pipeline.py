@@ -186,8 +186,10 @@ class AnswersImport:
         for answered, evidence, answers in batch:
             item = answered.item
             own = histories.get(item.id, {})
-            given += (fresh := self._without_outdated(db, item, answers, own))
-            said += (new := self._new_answers(db, item.id, fresh, own, ruled))
+            fresh = self._without_outdated(db, item, answers, own)
+            new = self._new_answers(db, item.id, fresh, own, ruled)
+            given += fresh
+            said += new
             self._report.completed += bool(evidence and not answered.records)
             is_empty = not (answers or answered.pictures)
             state: State = "present" if new or evidence else "missing" if is_empty else "already there"
@@ -275,10 +277,8 @@ class AnswersImport:
         for placed in settling:
             question_id = placed[1].judgment.question_id
             stored = {seat: last.id for seat, (*_, last) in histories.items() if last.status != "retracted"}
-            seen, is_new = (
-                self._of_people(stored | added, question_id),
-                bool(self._of_people(added, question_id)),
-            )
+            seen = self._of_people(stored | added, question_id)
+            is_new = bool(self._of_people(added, question_id))
             before = ruled.get((item_id, question_id), [])
             if ruling := ruling_revision(db, item_id, placed, before, seen, report, has_new_answers=is_new):
                 records.append(ruling)

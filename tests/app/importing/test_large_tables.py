@@ -3,15 +3,18 @@
 import csv
 import io
 import random
+from collections import Counter
 
 import pytest
 
 from proofdesk import ProofdeskError
 from proofdesk.app.importing.answers import pipeline
+from proofdesk.judge.judgments import Judgment
 from proofdesk.storage import spool
 from proofdesk.storage.formats import label_table, text
 from proofdesk.storage.formats.sheets import read_sheets
 from proofdesk.storage.formats.source import open_entry
+from proofdesk.storage.rows import get_all
 from support.runs import write
 from support.withdrawing import rows_in_use
 
@@ -45,6 +48,10 @@ def test_it_gives_the_same_rows_and_can_be_withdrawn(project, tmp_path, monkeypa
         report = project.import_(table)
     assert report == planned | {"dry_run": False, "raters": report["raters"]}
     assert (report["added"]["tasks"], report["added"]["judgments"], report["rulings"]) == (4, 32, 16)
+    with project._store.read() as db:
+        answers = get_all(db, Judgment)
+    assert answers == [each.imported() for each in answers]
+    assert Counter(each.note for each in answers) == {"é0": 12, "é1": 12, "é2": 8}
     stored = rows_in_use(project)
     project.withdraw(import_=project.imports()["imports"][-1]["id"])
     assert rows_in_use(project) == empty
