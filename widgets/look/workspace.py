@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...app.finding.looking import Opinions, opinions
@@ -30,7 +30,8 @@ from ..workspace import Workspace
 from .thread_card import ThreadCard, unsent_replies
 
 _COVERED = "You have yet to grade this item. Once you see its system and answers, yours will not be blind."
-_LEAST_STEPS = 20 * GRID
+_BELOW_TOP = 20 * GRID
+"""The bottom row, and the least of the steps that is worth showing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,6 @@ class LookWorkspace(Workspace):
         )
         self._top, self.steps = scrolling(page), StepList(self.pane.turn_bar)
         self._top.viewport().installEventFilter(self)
-        self.steps.setMinimumHeight(_LEAST_STEPS)
         parts = column(self._top, frame("rule"), self.steps, bottom, gap=0)
         for part, stretch in ((self._top, 100), (self.steps, 1)):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -117,6 +117,9 @@ class LookWorkspace(Workspace):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
             self._share_height()
         return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_height()
 
     def refresh(self) -> None:
         if not self._item_ids:
@@ -158,9 +161,10 @@ class LookWorkspace(Workspace):
 
     def _share_height(self) -> None:
         """The steps of a run get what the brief and the answers leave."""
-        is_run = self.pane.turn_bar.steps.is_run
-        self._top.setMaximumHeight(height_wanted(self._top) if is_run else self.maximumHeight())
-        self.steps.setVisible(is_run)
+        wanted = height_wanted(self._top)
+        has_steps = self.pane.turn_bar.steps.is_run and wanted + _BELOW_TOP <= self.height()
+        self._top.setMaximumHeight(wanted if has_steps else self.maximumHeight())
+        self.steps.setVisible(has_steps)
 
     def _show_opinions(self, said: Opinions | None, turn_count: int) -> None:
         self.setFocus()
