@@ -35,5 +35,6 @@ class SystemColours:
             return None
         if place < len(palette):
             return palette[place]
-        parts = hls_to_rgb(place * _GOLDEN_TURN % 1, (0.42, 0.62)[place % 2], 0.55)
+        lightness = (0.55 if dark else 0.35) + 0.2 * (place % 2)
+        parts = hls_to_rgb(place * _GOLDEN_TURN % 1, lightness, 0.55)
         return "#" + bytes(round(255 * part) for part in parts).hex()

@@ -1,6 +1,7 @@
 """Charts laid out as plain shapes, in pixels from the top left. The window and matplotlib paint them."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -92,8 +93,10 @@ def ticks(low: float, high: float, most: int) -> list[float]:
 
 
 def _bars(drawing: Drawing, chart: Bars) -> None:
-    wanted = max(_SHORT_LABEL, *(len(bar.label) for bar in chart.bars)) * _CHARACTER + 24
-    left = min(wanted, max(drawing.width * 0.38, drawing.width - _VALUE - _AMPLE_BARS))
+    labels = [bar.label for bar in chart.bars]
+    most = max(drawing.width * 0.38, drawing.width - _VALUE - _AMPLE_BARS)
+    is_tight = _room_for(labels) > most
+    left = min(most, _room_for(part for each in labels for part in each.rsplit(" · ", int(is_tight))))
     room, bottom = max(40, drawing.width - left - _VALUE), drawing.height - _AXIS
     low, high = map(chart.format.convert, chart.axis)
 
@@ -113,7 +116,7 @@ def _bars(drawing: Drawing, chart: Bars) -> None:
         drawing.spots.append(
             Spot(Rect(0, top, drawing.width, _ROW), f"{bar.label}: {chart.format.full(figure)}", bar.target)
         )
-        drawing.words += _bar_label(bar, Rect(4, top, left - 12, _ROW), is_tight=left < wanted - 12)
+        drawing.words += _bar_label(bar, Rect(4, top, left - 12, _ROW), is_tight=is_tight)
         if figure.value is None:
             drawing.words.append(
                 TextShape(Rect(left + room + 16, top, _VALUE - 16, _ROW), NO_NUMBER, "muted")
@@ -125,6 +128,10 @@ def _bars(drawing: Drawing, chart: Bars) -> None:
         drawing.words.append(TextShape(beside, chart.format.value(figure), bold=True))
         detail = ShownFigure(figure, chart.format).detail
         drawing.words.append(TextShape(Rect(beside.x, top + 19, beside.w, 14), detail, "muted", small=True))
+
+
+def _room_for(labels: Iterable[str]) -> float:
+    return max(_SHORT_LABEL, *map(len, labels)) * _CHARACTER + 24
 
 
 def _bar_label(bar: Bar, place: Rect, *, is_tight: bool) -> list[TextShape]:

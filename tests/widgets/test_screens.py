@@ -6,8 +6,11 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QLabel
 
+from proofdesk.app.document.blocks import DECIMAL, Bar, Bars
+from proofdesk.app.document.drawing import lay_out
 from proofdesk.judge.questions import ChoiceQuestion
 from proofdesk.judge.records import Turn
+from proofdesk.judge.stats.figure import Figure
 from proofdesk.widgets.actions import Keymap
 from proofdesk.widgets.form.rows import ChoiceRow
 from proofdesk.widgets.key_button import KeyButton
@@ -90,3 +93,12 @@ def test_a_long_instruction_runs_on_below_its_line(path, open_window):
     lead, rest = (each for each in bar.findChildren(QLabel) if "word" in each.text())
     assert f"{lead.text()} {rest.text()}" == words
     assert lead.sizeHint().width() <= bar.width() and rest.wordWrap()
+
+
+@pytest.mark.parametrize("width", [560, 1180])
+def test_a_chart_writes_long_names_whole(width):
+    names = [f"anthropic/claude-3-7-sonnet-20250219 + {agent}" for agent in ("SeeAct", "Agent-E")]
+    chart = Bars("Score", [Bar(name, Figure.undefined("none")) for name in names], DECIMAL, (0, 1))
+    lines = [each for each in lay_out(chart, width).words if each.rect.x == 4]
+    assert "".join(each.text for each in lines).replace(" ", "") == "".join(names).replace(" ", "")
+    assert all(len(each.text) * 6 < each.rect.w for each in lines)

@@ -92,7 +92,9 @@ class ListPage(QWidget):
 
     def listed_in_words(self) -> str:
         shown = len(self.listing.item_ids)
-        return "" if shown in (0, self.listing.total) else f"these {shown:,}"
+        if shown in (0, self.listing.total):
+            return ""
+        return f"these {shown:,}" if shown > 1 else "this one"
 
     def candidates(self) -> list[Candidate]:
         """To see side by side."""

@@ -146,7 +146,7 @@ class _LineDelegate(QStyledItemDelegate):
         super().initStyleOption(option, index)
         if self._hit(index):
             option.text = ""
-        elif index.column() == model.SYSTEM:  # long names of checkpoints differ at their ends
+        elif index.column() in (model.ITEM, model.SYSTEM):  # long names differ at their ends
             option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
             option.textElideMode = Qt.TextElideMode.ElideMiddle
 

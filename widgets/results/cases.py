@@ -22,6 +22,7 @@ from ..controls import (
     STRETCH,
     ElidedLabel,
     Glyph,
+    NameLabel,
     button,
     clear,
     column,
@@ -93,7 +94,7 @@ class CasesPanel(QFrame):
     def _case(self, case: ExplainedItem, question: Question) -> QWidget:
         title = row(
             SystemDot(self.system_colours, case.system),
-            ElidedLabel(case.title, "strong"),
+            NameLabel(case.title),
             STRETCH,
             icon_button("arrow-square-out", "Review this item", lambda: self._open(case.item_id)),
         )
@@ -124,8 +125,7 @@ def _side(
 ) -> QLayout:
     side = column(label(heading, "section", wrap=True), gap=2)
     for opinion in opinions:
-        shape, rater = verdict_icon(question.verdict(opinion.answer)), ElidedLabel(opinion.rater, "small")
-        rater.setToolTip(tooltip(opinion.rater))
+        shape, rater = verdict_icon(question.verdict(opinion.answer)), NameLabel(opinion.rater, "small")
         said = row(
             *([Glyph(shape, 14)] if shape else []), ElidedLabel(opinion.answer, "strong"), rater, gap=4
         )

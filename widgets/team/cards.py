@@ -11,7 +11,7 @@ from ...app.document.blocks import NumberFormat, ShownFigure
 from ...app.teams import wording
 from ...app.teams.overview import Person
 from ..choosers import Chooser
-from ..controls import STRETCH, ElidedLabel, button, clear, column, frame, label, row, tooltip
+from ..controls import STRETCH, NameLabel, button, clear, column, frame, label, row
 from ..theme.tokens import GRID
 from .label_mix import LabelMix
 
@@ -94,8 +94,7 @@ def _cells(name: str, person: Person, question: str) -> list[QLayout]:
         return column(label(value, "strong"), label(detail, "small"), gap=2)
 
     agreement, median = ShownFigure(person.agreement, _SHARE), person.median_ms
-    who, counts = ElidedLabel(name, "strong"), person.labels.get(question)
-    who.setToolTip(tooltip(name))
+    who, counts = NameLabel(name), person.labels.get(question)
     controls = f"{person.controls_right} of {person.controls_answered}" if person.controls_answered else "–"
     return [
         column(who),
