@@ -110,6 +110,8 @@ class KeyButton(QAbstractButton):
 
     def _colours(self) -> tuple[str, str, str]:
         theme = colours()
+        if not self.isEnabled() and self._look in ("plain", "primary"):
+            return theme.sunken, theme.border, theme.muted
         if not self.isEnabled():
             return "transparent", "transparent" if self._look == "segment" else theme.border, theme.muted
         if self._look == "primary":

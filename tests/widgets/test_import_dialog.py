@@ -6,6 +6,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 
 from proofdesk import open_project
+from proofdesk.judge.system_colours import SystemColours
 from proofdesk.widgets.importing.dialog import ImportDialog
 from support.runs import answers, write, write_case, write_task_file
 
@@ -50,6 +51,10 @@ def test_a_dropped_run_is_previewed_and_enter_imports_it(driver, run):
     assert all(
         said in driver.text() for said in ("Will add 3 tasks", "1 present", "6 missing", "1 unreadable")
     )
+    drawn = dialog.preview.grab().toImage()
+    assert SystemColours(["agent"]).of("agent") in {
+        drawn.pixelColor(20, y).name() for y in range(drawn.height())
+    }
     assert "task000001_1/interact_messages.json, line 1" in dialog.preview.problems.toPlainText()
     assert driver.desk.project.status()["items"] == 0
     with driver.qtbot.waitSignal(driver.desk.changed, timeout=30_000):

@@ -25,7 +25,7 @@ class DenialBanner(QFrame):
         self._site_id, self._addresses = "", list[str]()
         self._why = ElidedLabel(role="body")
         self._fetch = button("Fetch the files…", self._request_fetch)
-        heading = ElidedLabel("We could not run this page", "strong")
+        heading = ElidedLabel("We could not run this page, so what fails may not be its fault", "strong")
         buttons = (self._fetch, answer) if answer else (self._fetch,)
         layout = row(column(heading, self._why, gap=0), *buttons, margin=(GRID + GRID // 2, GRID // 2))
         layout.setStretch(0, 1)
@@ -37,7 +37,7 @@ class DenialBanner(QFrame):
         sentence = could_not_run(denials) or ""
         self._site_id, self._addresses = site_id or "", fetchable([each.what for each in denials])
         reasons = sentence.partition(": ")[2]
-        self._why.setText(reasons[:1].upper() + reasons[1:] + " What fails may not be the page's fault.")
+        self._why.setText(reasons[:1].upper() + reasons[1:])
         self.setToolTip(tooltip(sentence))
         self._fetch.setVisible(bool(site_id and fetchable([each.what for each in denials if each.is_vital])))
         self.setVisible(bool(sentence))

@@ -120,6 +120,7 @@ class TurnBar(QFrame):
         self.pause()
         self._aim = start
         self._change(Steps(turns, start))
+        self._offer_reasoning()
         self.strip.set_turns(turns)
         self.setVisible(bool(turns))
         self._announce(start)
@@ -144,7 +145,7 @@ class TurnBar(QFrame):
     def set_listed(self, steps: QWidget, is_shown: bool) -> None:
         """The bar does not repeat reasoning that stands in full in a list of steps."""
         (self._lists.add if is_shown else self._lists.discard)(steps)
-        self._reasoning_area.setVisible(not self._lists)
+        self._offer_reasoning()
         self._show_words()
 
     def go_to(self, index: int) -> None:
@@ -155,6 +156,10 @@ class TurnBar(QFrame):
         if self._player.isActive():
             self._player.stop()
             self._play.setIcon(icon("play-fill"))
+
+    def _offer_reasoning(self) -> None:
+        has_any = any(turn.reasoning or len(turn.words) > _LINE_CHARACTERS for turn in self.steps.turns)
+        self._reasoning_area.setVisible(has_any and not self._lists)
 
     def _show_words(self) -> None:
         self._words.setText(f"{self._lead} …" if self._rest and self._lists else self._lead)

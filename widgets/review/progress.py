@@ -17,8 +17,8 @@ from ..theme.tokens import GRID
 
 RECENT = 10
 _BAR_WIDTH, _CHIP_WIDTH = 10 * GRID, 18
-_COUNTS_WIDTH = 20 * GRID
-"""Kept for the buttons and the start of the counts."""
+_COUNTS_WIDTH = 28 * GRID
+"""Kept for the buttons and the counts."""
 
 
 class _Grade(NamedTuple):

@@ -62,7 +62,6 @@ class RestoreDialog(QDialog):
     def _make_list(self) -> QTreeWidget:
         made = QTreeWidget()
         made.setRootIsDecorated(False)
-        made.setAllColumnsShowFocus(True)
         made.setAccessibleName("Backups")
         made.setHeaderLabels(["Made", "Items", "Answers"])
         made.header().setStretchLastSection(False)

@@ -57,7 +57,7 @@ def test_keypoints_are_graded_by_key_beside_their_references(open_window, study)
 
 def test_references_and_every_control_fit_a_laptop(open_window, study):
     driver = open_window(study, review=True)
-    driver.press("E", "W")
+    driver.press("D", "E", "W")
     assert driver.workspace.references.isVisible() and "768 px" in driver.text()
     assert driver.window.minimumSizeHint().width() <= 1366
 

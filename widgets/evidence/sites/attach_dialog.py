@@ -38,6 +38,7 @@ class AttachDialog(QDialog):
         try:
             AttachedSite.at(url)
         except ProofdeskError as error:
-            return self._fault.setText(str(error))
+            self._fault.setText(str(error))
+            return self.resize(self.width(), self.heightForWidth(self.width()))
         self.attached.emit(url)
         self.accept()
