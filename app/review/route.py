@@ -73,11 +73,12 @@ class Route:
 
 
 def plan_route(db: Db, rater: Rater, queue: Queue, *, only: str | None = None, ahead: int = 0) -> Route:
-    """The whole route; or `only` one item of it; or its start, with up to `ahead` items that are not done."""
-    wanted = needs(db, queue.question)
-    done = items.done(db, rater.id, wanted, among=[only] if only else None)
+    """The whole route; or `only` one item of it; or a start that has up to `ahead` open items."""
+    wanted, is_shared = needs(db, queue.question), queue.item_ids is None and leases.overlap(db) is not None
+    among = [only] if only else None
+    done = set() if is_shared and ahead else items.done(db, rater.id, wanted, among=among)
     chosen, assigned, most = queue.item_ids, {}, len(done) + ahead if ahead else None
-    if is_shared := chosen is None and leases.overlap(db) is not None:
+    if is_shared:
         chosen = (*sorted(done), *leases.held(db, rater.id))
     elif chosen is None and (mine := assignments.queue(db, rater.id, only=only, most=most)) is not None:
         chosen, assigned = tuple(mine), mine

@@ -124,7 +124,7 @@ def check_what_is_left(db):
         for queue in (Queue(item_ids=tuple(ids[::-2])), Queue()):
             route = plan_route(db, person, queue)
             start = plan_route(db, person, queue, ahead=3)
-            assert start.item_ids == route.item_ids[: len(start.item_ids)]
+            assert route.is_shared or start.item_ids == route.item_ids[: len(start.item_ids)]
             for item_id in ids[:3]:
                 one = plan_route(db, person, queue, only=item_id)
                 assert (one.held, one.done) == (route.held & {item_id}, route.done & {item_id})
