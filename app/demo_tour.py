@@ -44,7 +44,7 @@ STOPS = (
     Stop(
         "regression",
         "A regression",
-        "These tests would get worse if you switched. Select a cell and press S to see both pages. "
+        "These tests would get worse if you switched. Click a picture and press S to see both pages. "
         "Items that you see here are no longer blind for you.",
     ),
     Stop(
