@@ -28,6 +28,8 @@ _TURNS = {
 _PNG_BIT_DEPTH_AT = 24
 _PNG_METADATA_CHUNKS = (b"tEXt", b"zTXt", b"iTXt", b"eXIf", b"caBX")
 _METADATA_KEYS = ("exif", "xmp", "comment", "photoshop")
+_CONTENT_CREDENTIALS = b"c2pa"
+"""The label of a signed record of what made a picture, which Pillow does not report."""
 
 
 class PictureError(ProofdeskError):
@@ -92,7 +94,8 @@ def without_metadata(data: bytes) -> bytes:
     """The same picture with nothing that says who or what made it: `data` itself if it has none."""
     image, orientation = _open(data)
     if image.format != "PNG" or orientation != 1:
-        return as_png(shown(data)) if image.info.keys() & _METADATA_KEYS or orientation != 1 else data
+        has_any = image.info.keys() & _METADATA_KEYS or _CONTENT_CREDENTIALS in data
+        return as_png(shown(data)) if has_any or orientation != 1 else data
     kept, at = [data[:8]], 8
     while at < len(data):  # Pillow stops at the pixels, and cannot write them back as they were
         end = at + 12 + int.from_bytes(data[at : at + 4])

@@ -92,6 +92,7 @@ def test_a_screenshot_s_metadata_stays_out_of_a_pack(on_file, tmp_path):
         "b.png": {"exif": exif},
         "c.jpg": {"exif": exif},
         "d.webp": {"xmp": b"zz-agent"},
+        "e.jpg": {"extra": b"\xff\xeb\x00\x11JP c2pazz-agent"},
     }
     for name, options in metadata.items():
         Image.linear_gradient("L").resize((60, 40)).save(tmp_path / name, **options)
