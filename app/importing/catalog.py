@@ -14,6 +14,7 @@ from ...judge.spelling import composed, name_key, tidied
 from ...storage.queries import imported, judgments, protocols, raters, systems
 from ...storage.queries.names import NamedItem, named_items, qualified, without_system
 from ...storage.rows import Db, get_all, stored_ids
+from ...storage.withdrawal import marks
 from .after_withdrawal import WithdrawnNames
 
 _ItemIndex = dict[str, list[NamedItem]]
@@ -65,11 +66,12 @@ class Catalog:
             for each in self.raters.values()
         }
         self._raters_by_name = raters.by_any_name(db)
-        # A table that was exported before a judge's second version calls its first by the bare name.
+        # A table may call a judge's first version by either name, and may have a withdrawn version.
         self._raters_by_name |= {
-            (r.kind, r.name.removesuffix("@1")): r
-            for r in self.raters.values()
-            if r.settings and r.name.endswith("@1")
+            (r.kind, r.name.removesuffix("@1") + number): r
+            for r in (*marks.withdrawn(db, Rater), *self.raters.values())
+            for number in ("", "@1")
+            if r.settings and uses[r.kind, r.name] < 2
         }
         self._raters_by_name |= {(r.kind, self.rater_names[r.id]): r for r in self.raters.values()}
         self.known_raters = set(self._raters_by_name)
@@ -158,7 +160,7 @@ def item_id(db: Db, given: str) -> str:
         return given
     found = Catalog(db).items_called(given, "")
     if len(found) > 1:
-        examples = ", ".join(each.name for each in found[:3])
+        examples = ", ".join(each.full_name for each in found[:3])
         raise ProofdeskError(f"“{given}” fits {len(found)} items ({examples}). Use one of these names.")
     if not found:
         raise ProofdeskError(f"This project has no item {given}.")

@@ -31,6 +31,11 @@ class NamedItem(NamedTuple):
     """With `system`, it is unique in the project."""
     system_id: str = ""
 
+    @property
+    def full_name(self) -> str:
+        """With the system, even if a table gave the name without it."""
+        return f"{self.name}|{self.system}" if self.system and self.name == self.case else self.name
+
 
 def named_items(db: Db, *where: ColumnElement[bool]) -> list[NamedItem]:
     """Every item with its name, in the project's order. An unnamed system goes by the start of its id."""
@@ -59,6 +64,8 @@ def named_items(db: Db, *where: ColumnElement[bool]) -> list[NamedItem]:
                 name = f"{without_system(name, earlier)}|{system}"
         case = without_system(name, system)
         found.append(NamedItem(item_id, benchmark, level, key, case, system, name, system_ids[0] or ""))
+    if bare := {each.name for each in found if not each.system}:  # these items have no other name to go by
+        found = [e._replace(name=e.full_name) if e.system and e.name in bare else e for e in found]
     uses = Counter((each.name, each.system) for each in found)
     return [
         each._replace(name=qualified(each.name, each.id)) if uses[each.name, each.system] > 1 else each

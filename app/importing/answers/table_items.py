@@ -117,7 +117,7 @@ class ItemFinder:
                 own if len(own) == 1 else found
             )  # an earlier table's, whose answers could not join the run
         if len(found) > 1:
-            examples = ", ".join(each.name for each in found[:3])
+            examples = ", ".join(each.full_name for each in found[:3])
             advice = "Use one of these names, or say which system with --system or a column “system”"
             self._refuse(row.problem(f"“{name}” fits {len(found)} items ({examples}). {advice}"))
         elif found:

@@ -187,6 +187,27 @@ def test_a_table_that_may_be_another_systems_revises_nothing_unless_told(project
     assert project.import_(second, revise=True)["revised"] == 4
 
 
+def test_a_table_with_no_system_keeps_its_items_beside_a_named_one(project, empty_project, table, tmp_path):
+    project.import_(table(verdicts(0, of=2)))
+    project.import_(table(verdicts(2, of=2)), system="two")
+
+    assert project.import_(table(verdicts(1, of=2)))["revised"] == 1
+    assert project.import_(table(verdicts(2, of=2)), system="two")["revised"] == 0
+    rows = exported(project, tmp_path / "all.csv")
+    said = {(row["item"], row["system"]): row["value"] for row in rows}
+    assert said == {("t0", ""): "NO", ("t1", ""): "YES", ("t0|two", "two"): "NO", ("t1|two", "two"): "NO"}
+    assert project.import_(tmp_path / "all.csv")["revised"] == 0
+    empty_project.import_(tmp_path / "all.csv")
+    assert sorted(map(str, exported(empty_project, tmp_path / "again.csv"))) == sorted(map(str, rows))
+
+
+def test_a_name_that_fits_two_systems_is_refused_with_names_that_do_not(project, table):
+    for system in ("one", "two"):
+        project.import_(table(verdicts(0, of=1)), system=system)
+    with pytest.raises(ProofdeskError, match=r"fits 2 items \((t0\|one, t0\|two|t0\|two, t0\|one)\)"):
+        project.import_(table(verdicts(1, of=1)))
+
+
 @pytest.mark.parametrize(("no", "of", "name"), [(3, 60, "v2.csv"), (1, 2, "v2.csv"), (3, 4, "labels.csv")])
 def test_a_few_changes_are_a_correction(project, table, no, of, name):
     project.import_(table(verdicts(0, of)))

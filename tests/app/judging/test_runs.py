@@ -285,9 +285,13 @@ def test_the_bare_name_of_an_edited_judge_never_gives_its_first_versions_answers
     ):
         with pytest.raises(ProofdeskError, match="f@1, f@2"):
             ask()
+    project.export(tmp_path / "late.csv")
     for version, other in (("f@1", "f@2"), ("f@2", "f")):
         project.withdraw(rater=version)
+        project.import_(tmp_path / "early.csv")
+        project.import_(tmp_path / "late.csv")
         assert project.judges()["f"]["versions"] == [other]
+        assert list(project.agreement()["questions"]["outcome"]["judges"]) == [other]
         project.withdraw(rater=version, undo=True)
     assert (score("f@1"), score("f@2")) == (0, 100)
 
