@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ...judge.errors import ProofdeskError
+from ...judge.errors import unknown
 from ...judge.judgments import Judgment, Rater
 from ...judge.protocol import Review
 from ...judge.questions import Question
@@ -124,8 +124,7 @@ class Tally:
         known = [rater for rater in self.raters if or_model or rater.kind == "human"]
         if found := next((rater for rater in known if rater.name == name.strip()), None):
             return found
-        names = ", ".join(rater.name for rater in known) or "nobody yet"
-        raise ProofdeskError(f"This project has no rater “{name}”. It has: {names}.")
+        raise unknown("rater", name, (rater.name for rater in known))
 
     def asked(self, item: int) -> dict[str, Asking]:
         """By question id."""
