@@ -9,9 +9,10 @@ from ...judge.facts import NAME, NOT_RUN, SOURCE
 from ...judge.judgments import Cell, Judgment
 from ...judge.records import Attempt, Check, Item, System, Task, Turn
 from ..rows import Db, batches, from_row, get_many, is_among, rely_on
-from ..tables.answers import judgment
+from ..tables.answers import judgment, rater
 from ..tables.evidence import attempt, fact, item, task, turn
 from ..tables.teams import ruling
+from ..tables.withdrawal import TWINS
 from . import facts
 from .in_use import IN_USE
 
@@ -64,6 +65,15 @@ def histories(db: Db, item_ids: Iterable[str]) -> dict[Cell, list[Judgment]]:
         each = from_row(Judgment, row)
         found[each.cell].append(each)
     return dict(found)
+
+
+def last_of_withdrawn_raters(db: Db, item_ids: Iterable[str]) -> dict[Cell, list[Judgment]]:
+    """For each of their cells of these items, the last revision that was given in Proofdesk."""
+    twin = TWINS[judgment]
+    theirs = twin.c.rater_id.in_(select(TWINS[rater].c.id)) & twin.c.created_ms.is_not(None)
+    query = select(twin).where(is_among(db, twin.c.item_id, item_ids), theirs)
+    found = (from_row(Judgment, row) for row in db.execute(query.order_by(twin.c.revision, twin.c.id)))
+    return {each.cell: [each] for each in found}
 
 
 def rely_on_items(db: Db, item_ids: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from ....judge.assets import Asset
 from ....judge.corrections import AnswersChoice, checked_choice
 from ....judge.errors import ProofdeskError
 from ....judge.facts import CATEGORY, PROTOCOL, Fact
-from ....judge.judgments import Judgment, SharedJudgment
+from ....judge.judgments import Cell, Judgment, SharedJudgment
 from ....judge.progress import Progress
 from ....judge.protocol import Protocol
 from ....judge.records import Attempt, Item, System, Task, Turn
@@ -176,7 +176,7 @@ class AnswersImport:
     def _write(self, db: Db, batch: Sequence[_ReadItem]) -> None:
         records: list[Any] = [record for each in batch for record in each.answered.records + each.evidence]
         stored = self._count(db, [each.answered.item.id for each in batch], records)
-        histories = self._histories(db, stored)
+        histories, withdrawn = self._histories(db, stored), imported.last_of_withdrawn_raters(db, stored)
         has_rulings = any(answer.kind == "ruling" for each in batch for _, answer, _ in each.answers)
         ruled = rulings.current(db, among=stored) if has_rulings else {}
         known = (each.answered.item for each in batch if not each.answered.records)
@@ -187,7 +187,7 @@ class AnswersImport:
             item = answered.item
             own = histories.get(item.id, {})
             fresh = self._without_outdated(db, item, answers, own)
-            new = self._new_answers(db, item.id, fresh, own, ruled)
+            new = self._new_answers(db, item.id, fresh, own, withdrawn, ruled)
             given += fresh
             said += new
             self._report.completed += bool(evidence and not answered.records)
@@ -259,6 +259,7 @@ class AnswersImport:
         item_id: str,
         answers: list[Placed],
         histories: _Histories,
+        withdrawn: Mapping[Cell, list[Judgment]],
         ruled: Mapping[rulings.Place, list[Ruling]],
     ) -> list[SharedJudgment | Ruling]:
         """Rulings come last, since they settle the answers beside them."""
@@ -268,9 +269,10 @@ class AnswersImport:
         for placed in answers:
             answer = placed[1]
             seat = self._kept(answer.seat)
+            history = histories.get(seat) or withdrawn.get(Cell(item_id, *seat)) or ()
             if answer.kind == "ruling":
                 settling.append(placed)
-            elif judgment := revision(db, item_id, placed, histories.get(seat, ()), report):
+            elif judgment := revision(db, item_id, placed, history, report):
                 added[seat] = judgment.id
                 records.append(judgment)
                 report.under_earlier_wording += answer.stated.question in self._catalog.earlier_questions

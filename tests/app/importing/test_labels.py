@@ -169,6 +169,16 @@ def test_a_corrected_table_revises_but_no_table_undoes_a_later_answer(with_run, 
     assert answers(with_run, "A--1") == {"a": "PARTIAL"}
 
 
+def test_a_table_does_not_replace_what_a_withdrawn_rater_answered_in_the_window(with_run, table):
+    answer_in_window(with_run, "A--1", "outcome", value="PARTIAL")
+    with_run.withdraw(rater="a")
+
+    report = with_run.import_(table("item,rater,value\nA--1,a,NO\nA--1,b,YES\n"))
+
+    with_run.withdraw(rater="a", undo=True)
+    assert (answers(with_run, "A--1"), report["left_out"]) == ({"a": "PARTIAL", "b": "YES"}, 1)
+
+
 def verdicts(no, of=60, rater="a"):
     return "item,rater,value\n" + "".join(f"t{n},{rater},{'NO' if n < no else 'YES'}\n" for n in range(of))
 
