@@ -61,6 +61,8 @@ class TabbedWorkspace(Workspace):
         return next(filter(None, (page.unsaved() for page in self.pages.values())), None)
 
     def _turn_page(self) -> None:
+        if not self.tabs.hasFocus():
+            self.setFocus()  # or it would leave with the page that is hidden, and land on the rail
         self._stack.setCurrentWidget(self.page)
         self._show_buttons()
         self.refresh()
