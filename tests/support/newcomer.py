@@ -111,6 +111,7 @@ def _run_proofdesk():
 
     class Telling(application.Window):
         def showEvent(self, event):
+            super().showEvent(event)
             if not self.findChild(QSocketNotifier, "asked"):
                 asked = QSocketNotifier(0, QSocketNotifier.Type.Read, self, objectName="asked")
                 asked.activated.connect(lambda: tell(self))
