@@ -14,7 +14,7 @@ from ....judge.spelling import name_key
 from ....judge.wording import counted
 from ....storage.formats.text import as_text
 from ....storage.queries import facts, imported, judgments, protocols, rulings
-from ....storage.queries.names import NamedItem
+from ....storage.queries.names import NamedItem, qualified
 from ....storage.queries.rulings import Place
 from ....storage.rows import Db
 from ....storage.store import Store
@@ -59,7 +59,10 @@ def _pairs(
         for each in catalog.items.values()
         if each.benchmark == TABLE_BENCHMARK and each.id not in pictured
     )
-    found = [(each, names.called(each.name, systems.get(name_key(each.system), each.system))) for each in own]
+    found = []
+    for each in own:
+        name = each.name.removesuffix(qualified("", each.id))  # which tells it from the run's own item
+        found.append((each, names.called(name, systems.get(name_key(each.system), each.system))))
     if unclear := [each for each, fitting in found if len(fitting) > 1]:
         report.notes.append(
             f"Earlier labels of {counted(len(unclear), 'item')}, such as “{unclear[0].name}”, fit several "
@@ -77,8 +80,10 @@ def _join(db: Db, catalog: Catalog, pairs: list[tuple[NamedItem, NamedItem]], re
         ruled[item_id].append((question_id, ruling.value))
     moves: dict[Place, Destination] = {}
     joined: dict[str, str] = {}
-    faults = []
-    for own, target in pairs:
+    faults: dict[str, str] = {}
+    unnamed = {own.id: to for own, to in pairs if not own.system and name_key(own.name) == name_key(to.case)}
+    claimed = {*facts.values(db, JOINED).values(), *(to.id for own, to in pairs if own.id not in unnamed)}
+    for own, target in sorted(pairs, key=lambda pair: pair[0].id in unnamed):
         values = [*((each.question_id, each.value) for each in said[own.id]), *ruled[own.id]]
         try:
             found = _moves(catalog, own, target, values) if target.id else {}
@@ -87,16 +92,26 @@ def _join(db: Db, catalog: Catalog, pairs: list[tuple[NamedItem, NamedItem]], re
                     raise ProofdeskError(f"“{name}” is a question of the run, but was taken for a rater")
             _check_no_clash(catalog, found, said[own.id], said[target.id])
         except ProofdeskError as error:
-            faults.append(f"“{own.name}”: {error}")
+            faults[own.id] = f"“{own.name}”: {error}"
         else:
             moves |= found
             joined[own.id] = target.id
             said[target.id] += (_as_moved(each, found) for each in said[own.id] if found)
+    # Labels with no system that contradict a system's own table are about another one, even where they agree.
+    if others := {to.system for own_id, to in unnamed.items() if own_id not in joined and to.id in claimed}:
+        apart = {own_id for own_id, to in unnamed.items() if to.system in others}
+        joined = {own_id: target_id for own_id, target_id in joined.items() if own_id not in apart}
+        moves = {place: to for place, to in moves.items() if place[0] not in apart}
+        report.notes.append(
+            f"Earlier labels of {counted(len(apart), 'item')} name no system, and differ from those of "
+            f"“{min(others)}”, so they join no run. Import their table again with --system."
+        )
+        faults = {own_id: why for own_id, why in faults.items() if own_id not in apart}
     report.joined += len(joined)
     if faults:
         report.notes.append(
-            f"Earlier labels of {counted(len(faults), 'item')} stay apart from the run, such as {faults[0]}. "
-            "Correct their table and import it again."
+            f"Earlier labels of {counted(len(faults), 'item')} stay apart from the run, such as "
+            f"{next(iter(faults.values()))}. Correct their table and import it again."
         )
     if not report.dry_run:
         move_answers(db, moves)

@@ -211,6 +211,27 @@ def test_a_table_with_no_system_keeps_its_items_beside_a_named_one(project, empt
     assert sorted(map(str, exported(empty_project, tmp_path / "again.csv"))) == sorted(map(str, rows))
 
 
+def test_a_run_takes_the_labels_that_name_it_and_not_those_that_contradict_them(project, table, tmp_path):
+    project.import_(table("item,rater,value\nA--1,a,YES\nA--2,a,YES\nA--2,b,YES\n"))
+    project.import_(table("item,rater,value\nA--1,a,NO\nA--2,a,YES\n"), system="agent")
+    for task in ("taskA--1", "taskA--2"):
+        write_trace(tmp_path / "agent" / task, ["Action: ANSWER; 1"])
+
+    for joined in (2, 0):
+        report = project.import_(tmp_path / "agent")
+        assert report["joined"] == joined and "2 items name no system" in report["notes"][-1]
+        assert [answers(project, f"A--{n}|agent") for n in (1, 2)] == [{"a": "NO"}, {"a": "YES"}]
+
+
+def test_an_export_that_is_imported_before_its_run_joins_it(with_run, empty_project, table, tmp_path):
+    with_run.import_(table("item,rater,value\nA--1,a,NO\n"))
+    with_run.export(tmp_path / "all.csv")
+    empty_project.import_(tmp_path / "all.csv")
+
+    assert empty_project.import_(tmp_path / "agent")["joined"] == empty_project.status()["items"] == 1
+    assert answers(empty_project, "A--1|agent") == {"a": "NO"}
+
+
 def test_a_name_that_fits_two_systems_is_refused_with_names_that_do_not(project, table):
     for system in ("one", "two"):
         project.import_(table(verdicts(0, of=1)), system=system)
