@@ -79,7 +79,8 @@ def test_the_list_has_all_reasoning_follows_the_turn_and_pushes_nothing_out_of_v
     panel = long_run.workspace.panel
     long_run.until(panel.steps.toPlainText)
     assert all((f"<b>Why</b> {n}. " * 20).strip() in panel.steps.toPlainText() for n in range(30))
-    assert [area.verticalScrollBar().maximum() for area in panel.findChildren(QScrollArea)] == [0, 0]
+    shown = [area for area in panel.findChildren(QScrollArea) if area.height()]
+    assert [area.verticalScrollBar().maximum() for area in shown] == [0, 0]
     assert long_run.window.height() == 768
     long_run.press("End")
     view = panel.steps.viewport().rect()

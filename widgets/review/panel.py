@@ -33,7 +33,7 @@ REASONS = (
     "another reason (see the note)",
 )
 _USUAL_BRIEF, _CROWDED_BRIEF, _START_OF_ANSWER = 21 * GRID, 26 * GRID, 10 * GRID
-_USUAL_STEPS, _LEAST_STEPS = 16 * GRID, 9 * GRID
+_USUAL_STEPS, _LEAST_STEPS, _LEAST_OTHERS = 16 * GRID, 9 * GRID, 12 * GRID
 _SCROLL_BAR_PX = 12
 
 
@@ -76,7 +76,6 @@ class SidePanel(QFrame):
         submit.setMinimumWidth(submit.sizeHint().width())
         self._top = scrolling(
             column(
-                self.revealed,
                 self.brief,
                 self.feedback,
                 row(self._site_brief, STRETCH),
@@ -85,6 +84,7 @@ class SidePanel(QFrame):
             )
         )
         self._middle = scrolling(column(self.form, STRETCH, gap=0, margin=(2 * GRID, 12)))
+        self._others = scrolling(column(self.revealed, STRETCH, gap=0, margin=(2 * GRID, GRID // 2)))
         bottom = column(
             self.note,
             row(*self._causes.values(), STRETCH, gap=GRID // 2),
@@ -96,14 +96,15 @@ class SidePanel(QFrame):
         )
         bottom.setContentsMargins(2 * GRID, GRID // 2, 2 * GRID, 12)
         self._steps_rule = frame("rule")
-        layout = column(self._top, frame("rule"), self._middle, self._steps_rule, self.steps, bottom, gap=0)
+        parts = (self._top, frame("rule"), self._middle, self._others, self._steps_rule, self.steps, bottom)
+        layout = column(*parts, gap=0)
         # The brief and the steps take all that `_share_height` allows them, but insist on none of it.
         for part, stretch in ((self._top, 100), (self._middle, 1), (self.steps, 100)):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             layout.setStretchFactor(part, stretch)
         self._bottom = bottom
         self.setLayout(layout)
-        for area in (self._top, self._middle):
+        for area in (self._top, self._middle, self._others):
             area.viewport().installEventFilter(self)
         self.form.answered.connect(self._answer)
         self.form.current_changed.connect(lambda current: self._middle.ensureWidgetVisible(current, 0, GRID))
@@ -176,7 +177,7 @@ class SidePanel(QFrame):
         return False
 
     def _share_height(self) -> None:
-        """The brief and the form get what they need, and the steps get the rest.
+        """The brief and the form get what they need, and others' answers and the steps share the rest.
 
         The form starts at one height for most items; a long brief pushes it down if there is room.
         """
@@ -186,6 +187,12 @@ class SidePanel(QFrame):
         if self._turn_bar.steps.is_run:  # a long answer by the agent may scroll, but not what was asked
             asked = brief - self.brief.answer_height(WIDTH - 4 * GRID - _SCROLL_BAR_PX)
             height = min(height, max(min(brief, asked + _START_OF_ANSWER), room - _USUAL_STEPS))
+        if others := 0 if self.revealed.isHidden() else height_wanted(self._others):
+            height = min(height, max(brief, room - others))
+            for_steps = _LEAST_STEPS if self._turn_bar.steps.is_run else 0
+            others = min(others, max(room - height - for_steps, _LEAST_OTHERS))
+        self._others.setFixedHeight(others)
+        room -= others
         has_steps = self._turn_bar.steps.is_run and room - height >= _LEAST_STEPS
         self._top.setMaximumHeight(height)
         self.steps.setMaximumHeight(max(0, room - height))
