@@ -73,7 +73,7 @@ class Filter:
 
 @dataclass(frozen=True, slots=True)
 class FilterChoices:
-    """What there is to filter by."""
+    """What there is to filter by, and to show."""
 
     categories: list[str] = field(default_factory=list)
     systems: dict[str, str] = field(default_factory=dict)
@@ -83,6 +83,8 @@ class FilterChoices:
     """By the name of their question."""
     causes: list[str] = field(default_factory=list)
     raters: dict[str, str] = field(default_factory=dict)
+    has_evidence: bool = True
+    has_instructions: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,8 @@ def choices(db: Db, rater: Rater) -> FilterChoices:
         verdicts.offered(db),
         verdicts.offered_causes(db),
         verdicts.rater_names(db),
+        items.any_evidence(db),
+        items.any_instruction(db),
     )
 
 

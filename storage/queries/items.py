@@ -7,7 +7,7 @@ from itertools import starmap
 from sqlalchemy import ColumnElement, Select, and_, func, literal, or_, select, union
 
 from ...judge.corrections import CORRECTED
-from ...judge.facts import CATEGORY
+from ...judge.facts import CATEGORY, NOT_RUN, SITE
 from ...judge.records import Item, Level
 from ..rows import Db, batches
 from ..tables.answers import judgment
@@ -146,6 +146,16 @@ def categories(db: Db) -> list[str]:
     changed = _corrected_categories(db)
     stated = db.scalars(union(*(select(c.c.category).where(c.c.id.not_in(changed)) for c in (task, check))))
     return sorted({*stated, *changed.values(), *facts.values(db, CATEGORY).values()} - {""})
+
+
+def any_evidence(db: Db) -> bool:
+    """Whether there is a turn, a page, or a reason for having neither. A table of labels brings none."""
+    stated = select(fact.c.id).where(fact.c.key.in_((SITE.name, NOT_RUN.name)))
+    return any(db.scalar(query.limit(1)) for query in (select(turn.c.id), stated))
+
+
+def any_instruction(db: Db) -> bool:
+    return any(db.scalar(select(c.c.id).where(c.c.instruction != "").limit(1)) for c in (task, check))
 
 
 def tracks(db: Db, attempt_ids: Iterable[str | None]) -> dict[tuple[str | None, str | None], TurnSummary]:

@@ -1,18 +1,23 @@
 """What makes the list of items, the form and the action search easy to read."""
 
 import threading
+from contextlib import closing
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QTreeWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTreeWidget
 
+from proofdesk import open_project
 from proofdesk.judge.assets import Asset
 from proofdesk.judge.questions import ScaleQuestion
 from proofdesk.judge.records import Turn
+from proofdesk.storage.queries import protocols
 from proofdesk.storage.rows import append
+from proofdesk.storage.store import Store
 from proofdesk.widgets.items import model
 from support.desk_study import make_study, png
 from support.studies import StudyBuilder
+from support.study import answer_in
 
 
 @pytest.fixture
@@ -51,6 +56,23 @@ def test_many_answers_are_counted_and_their_tooltip_has_the_names(path, open_win
     assert "grader-0@example.org: NO" in others.data(Qt.ItemDataRole.ToolTipRole)
 
 
+def test_a_project_of_labels_alone_lists_no_empty_columns(path, open_window):
+    table = path.with_name("labels.csv")
+    table.write_text("item,rater,value\na,ann,YES\na,bob,NO\nb,ann,NO\nb,bob,NO\n")
+    with open_project(path, create=True) as project:
+        project.import_(table)
+    driver = open_window(path)
+    view = driver.go("items").table
+
+    def shown():
+        return [model.HEADINGS[each] for each in model.COLUMNS if not view.isColumnHidden(each)]
+
+    assert shown() == ["Item", "My answer", "Flag"]
+    driver.workspace.filters.open_eyed.click()
+    driver.settle()
+    assert shown() == ["Item", "My answer", "Flag", "Ruling", "Others' answers"]
+
+
 def test_side_by_side_has_systems_colours_only_where_it_has_their_names(path, open_window):
     study = StudyBuilder(path)
     study.item(1, "a"), study.item(1, "b")
@@ -81,6 +103,20 @@ def test_a_rubric_of_six_aspects_needs_no_scrolling_on_a_laptop(path, open_windo
     marks = driver.workspace.panel.form.findChildren(QAbstractButton)
     driver.until(lambda: all(each.visibleRegion().boundingRect() == each.rect() for each in marks))
     assert len(marks) == 30
+
+
+def test_others_answers_leave_the_brief_and_the_form_in_view(path, open_window):
+    item, _ = make_study(path, 2, turns=3)
+    with closing(Store.open(path)) as store, store.write() as db:
+        outcome = protocols.in_force(db)["pages"].questions["outcome"]
+        for number in range(12):
+            answer_in(db, f"grader-{number}", {item.id: "NO"}, question=outcome, note="It is blank. " * 9)
+    driver = open_window(path, review=True)
+    driver.press("Y", "4", "Enter", "Alt+Left", "J")
+    panel = driver.workspace.panel
+    driver.until(lambda: not panel.revealed.visibleRegion().isEmpty())
+    for each in (*panel.brief.findChildren(QLabel), *panel.form.findChildren(QAbstractButton)):
+        assert not each.isVisible() or each.visibleRegion().boundingRect() == each.rect()
 
 
 def test_a_models_mark_between_the_points_of_a_scale_is_rounded():

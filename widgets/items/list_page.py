@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...app.finding.listing import Filter, Listing
+from ...app.finding.listing import Filter, FilterChoices, Listing
 from ...app.finding.order import SECRET_ASPECTS, Aspect, ItemGroup, Order
 from ...app.review.queue import Queue
 from ...judge.judgments import Secret
@@ -35,7 +35,7 @@ class ListPage(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._sorting = desk, Latest(desk.bridge, self, slow=True)
-        self._filter, self._order = Filter(), Order()
+        self._filter, self._order, self._choices = Filter(), Order(), FilterChoices()
         self.model = ItemsModel(desk, self)
         self.listing = self.model.listing
         """The newest; the model has it once it is sorted."""
@@ -68,6 +68,10 @@ class ListPage(QWidget):
         is_same = wanted == self._filter
         self.listing, self._filter = found, wanted
         self._arrange(self._order.blind() if wanted.blind else self._order, keep_place=is_same)
+
+    def show_columns_for(self, choices: FilterChoices) -> None:
+        self._choices = choices
+        self._show_columns()
 
     def sort_by(self, aspect: Aspect) -> None:
         """Again, to turn the order round."""
@@ -140,6 +144,19 @@ class ListPage(QWidget):
     def _may_use(self, aspect: Aspect | None) -> bool:
         return not (self._filter.blind and aspect in SECRET_ASPECTS)
 
+    def _show_columns(self) -> None:
+        """Not those that are empty for every item. Groups' headings and search hits use two of them."""
+        has, is_grouped = self._choices, self._order.grouped_by
+        contents = {
+            model.PICTURE: has.has_evidence or is_grouped,
+            model.ASKED: has.has_instructions or is_grouped or self._filter.text,
+            model.CATEGORY: has.categories,
+            model.EVIDENCE: has.has_evidence,
+            model.SYSTEM: has.systems,
+        }
+        empty = [section for section, content in contents.items() if not content]
+        self.view.show_columns(blind=self._filter.blind, empty=empty)
+
     def _offer_groupings(self) -> None:
         self._groupings.clear()
         for aspect, name in _GROUPINGS.items():
@@ -161,7 +178,7 @@ class ListPage(QWidget):
             self.unsetCursor()
             with self.view.keeping_place(keep_place):
                 self.model.show_listing(found, wanted, order, groups)
-                self.view.set_blind(wanted.blind)
+                self._show_columns()
 
         self._sorting.drop()
         if order == Order():

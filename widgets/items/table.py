@@ -1,6 +1,6 @@
 """The views of items."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QModelIndex, Qt, Signal
@@ -110,12 +110,12 @@ class ItemsTable(LinesView):
         items.picture_arrived.connect(self._update_pictures)
         self.clicked.connect(lambda index: self.fold() if index.column() == model.PICTURE else None)
 
-    def set_blind(self, blind: bool) -> None:
+    def show_columns(self, *, blind: bool, empty: Collection[int]) -> None:
         """Rulings, systems and others' answers take the place of two lesser columns."""
-        for section in (model.RULING, model.SYSTEM, model.OTHERS):
-            self.setColumnHidden(section, blind)
-        for section in (model.CATEGORY, model.EVIDENCE):
-            self.setColumnHidden(section, not blind)
+        unwanted = (model.RULING, model.SYSTEM, model.OTHERS) if blind else (model.CATEGORY, model.EVIDENCE)
+        for section in model.COLUMNS:
+            self.setColumnHidden(section, section in unwanted or section in empty)
+        self.horizontalHeader().setStretchLastSection(model.ASKED in empty)
 
     def selected_rows(self) -> list[int]:
         ranges = self.selectionModel().selection().toList()

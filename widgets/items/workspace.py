@@ -196,6 +196,7 @@ class ItemsWorkspace(Workspace):
 
     def _offer(self, choices: FilterChoices) -> None:
         self.model.colours = SystemColours(choices.systems.values())
+        self.list.show_columns_for(choices)
         self.filters.set_choices(choices)
 
     def _find(self) -> None:

@@ -71,6 +71,11 @@ class GridModel(QAbstractTableModel):
         cell = self._cell(index.row(), index.column())
         return cell if self._secrets.may_show(cell.secrets) else None
 
+    def lacks_pictures(self, line: int) -> bool:
+        """For every system, as when the items came from a table of labels."""
+        caption = self.captions.get(line)
+        return bool(caption and not any(each.picture_id or each.has_page for each in caption.items.values()))
+
     def picture(self, index: Index) -> QImage | None:
         cell, caption = self.cell(index), self.captions.get(index.row())
         item = caption.items.get(self.systems[index.column()]) if caption else None

@@ -156,7 +156,7 @@ class _CellDelegate(QStyledItemDelegate):
             painter.drawRect(option.rect.adjusted(0, 0, -1, -2))
         room = option.rect.adjusted(GRID, 0, -GRID // 2, 0)
         if cell := self._grid.cell(index):
-            if not is_heading and cell.item_ids:
+            if not is_heading and cell.item_ids and not self._grid.lacks_pictures(index.row()):
                 paint_picture(
                     painter, room, self._grid.picture(index), "eye-slash" if cell.is_covered else ""
                 )
