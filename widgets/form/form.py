@@ -72,6 +72,8 @@ class Form(QWidget):
             self._graded = [each for each in self._rows if each.action_list()]
             for each in self._rows:
                 self._layout.addWidget(each)
+                if isinstance(each, RubricHeading) and each is self._rows[0]:
+                    each.rule.hide()
                 each.show()
                 each.show_turn(self._turn)
         self._lender = None

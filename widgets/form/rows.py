@@ -63,7 +63,9 @@ class RubricHeading(QuestionRow):
 
     def __init__(self, question: Question, keymap: Keymap) -> None:
         super().__init__(question, keymap)
-        self.setLayout(column(frame("rule"), self.heading))
+        self.rule = frame("rule")
+        """Parts it from the question above."""
+        self.setLayout(column(self.rule, self.heading))
 
     def show_value(self, value: Any) -> None:
         is_whole = len(value) == len(self.question.options) if isinstance(value, dict) else value is not None

@@ -314,7 +314,7 @@ class Session(QObject):
             )
             self.drafts.forget(item_id)
             self._note_done(item_id, loaded.sheet.done)
-            self.said.emit("The other window's version. Undo brings back yours")
+            self.said.emit("Their version. Undo restores yours")
             self._show(loaded)
 
         self._loading = True

@@ -11,7 +11,7 @@ _NOTICEABLE_S, _LONG_S = 0.2, 2.0
 
 
 class SavingSign(QLabel):
-    """It floats at the top of `parent`, so that nothing moves under the pointer when it appears."""
+    """It floats at the foot of `parent`, so that nothing moves under the pointer when it appears."""
 
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(parent)
@@ -32,6 +32,7 @@ class SavingSign(QLabel):
         elif waited_s >= _NOTICEABLE_S:
             self.setText("Saving…" if waited_s < _LONG_S else "Saving… The project is busy")
             self.adjustSize()
-            self.move((self._parent.width() - self.width()) // 2, 7 * GRID)
+            spare = self._parent.size() - self.size()
+            self.move(spare.width() // 2, spare.height() - 2 * GRID)
             self.raise_()
             self.show()
