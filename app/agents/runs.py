@@ -34,7 +34,7 @@ from .commands import Command
 from .hierarchical import HierarchicalAttempt
 from .media import maker
 from .own import OwnAuthor
-from .recipe import FINISHED, SETTINGS
+from .recipe import AGENT_SETTINGS, FINISHED
 from .request import AgentRequest
 from .tasks import BuildTask, build_tasks
 from .track import AttemptRecorder, PageCapturer, run_label
@@ -103,7 +103,7 @@ class AgentRun:
             self._render_pool = stack.enter_context(strategies.CancellableRenderPool(control))
             with self._store.write() as db:
                 facts.revise(db, self._system.id, NAME, self.name)
-                facts.revise(db, self._system.id, SETTINGS, self._identity())
+                facts.revise(db, self._system.id, AGENT_SETTINGS, self._identity())
             workers = self._judge.run_settings.concurrency if self._judge else 1
             return run_jobs(
                 self._store,
@@ -175,7 +175,10 @@ class AgentRun:
 
     def _check_name(self, db: Db) -> None:
         fitting = (self._identity(), _SOME_FUNCTION if callable(self._request.agent) else "")
-        if get(db, System, self._system.id) and facts.value(db, self._system.id, SETTINGS) not in fitting:
+        if (
+            get(db, System, self._system.id)
+            and facts.value(db, self._system.id, AGENT_SETTINGS) not in fitting
+        ):
             raise ProofdeskError(
                 f"“{self.name}” has turns made with other settings. Give this run a name of its own."
             )

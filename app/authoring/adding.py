@@ -11,6 +11,7 @@ from ...judge.records import Check, Task
 from ...judge.spelling import composed, name_key
 from ...storage.formats.task_sheets import TaskLine
 from ...storage.queries import arrangement, facts, replacing
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, append, rely_on
 from ...storage.store import Store
 from ...storage.withdrawal.ledger import has_marks
@@ -18,7 +19,6 @@ from ..corrections import cases
 from ..outline.items import complete_items, lacks_a_page, own_protocol, plan_items
 from ..outline.tasks import OutlinedTask, read_outline
 from ..protocols import apply_protocol
-from ..teams.answers import require_study
 from .change import TasksChange
 
 

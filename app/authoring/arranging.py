@@ -6,12 +6,12 @@ from ...judge.authoring import WRITTEN
 from ...judge.errors import ProofdeskError
 from ...judge.records import Check, Task
 from ...storage.queries import arrangement, facts, replacing
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db
 from ...storage.store import Store
 from ...storage.withdrawal import marks
 from ..outline.items import complete_items, lacks_a_page
 from ..outline.tasks import read_outline
-from ..teams.answers import require_study
 from .change import TasksChange
 
 

@@ -12,6 +12,7 @@ from ...judge.teamwork import FAULTY
 from ...judge.wording import counted
 from ...storage.queries import asking_again, facts, replacing, study_keys, wordings
 from ...storage.queries.names import qualified
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, get
 
 HOW_TO_CHOOSE = "Keep the answers with --answers keep, or ask for new ones with --answers again"
@@ -95,7 +96,7 @@ def correct(db: Db, case_id: str, wording: Wording, answers: AnswersChoice | Non
 
 def undo(db: Db, case_id: str) -> None:
     """Go back to the wording before the latest correction, and to the answers that it set aside."""
-    require_study(db)
+    require_study(db, "correct it")
     earlier = before_correction(db, case_id)
     last = standing(facts.history(db, case_id, CORRECTED))[-1]
     facts.revise(db, case_id, CORRECTED, asdict(earlier) | {UNDOES: last.id})
@@ -123,11 +124,6 @@ def library_task_ids(db: Db, among: Sequence[str]) -> set[str]:
     return {each for key in (REFERENCE_TASK, TRAJECTORY) for each in facts.revisions(db, key, among)}
 
 
-def require_study(db: Db) -> None:
-    if study_keys.is_pack(db):
-        raise ProofdeskError("This is a pack. Open the study itself to correct it.")
-
-
 def _case(db: Db, case_id: str) -> tuple[Task | Check, str]:
     """With its name in tables."""
     check = get(db, Check, case_id)
@@ -137,7 +133,7 @@ def _case(db: Db, case_id: str) -> tuple[Task | Check, str]:
 
 
 def _check_correctable(db: Db, case_id: str, wording: Wording) -> None:
-    require_study(db)
+    require_study(db, "correct it")
     case, name = _case(db, case_id)
     if case.instruction and not wording.instruction.strip():
         raise ProofdeskError(f"{name} needs an instruction.")

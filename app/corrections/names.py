@@ -12,10 +12,10 @@ from ...judge.records import System
 from ...judge.spelling import name_key
 from ...judge.wording import counted
 from ...storage.queries import facts, judgments, raters, systems
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, append, get_all, get_many
 from ...storage.withdrawal.names import is_withdrawn_name
 from ..outline.items import complete_items
-from .cases import require_study
 from .roster import KIND_WORDS
 
 NO_BAR = "A system's name cannot hold “|”, which parts it from the task's in tables."
@@ -61,7 +61,7 @@ class Renaming:
 
 def rename_system(db: Db, old: str, new: str, *, merge: bool = False, dry_run: bool = False) -> Renaming:
     """Giving it the name of another system merges the two, which needs `merge`."""
-    require_study(db)
+    require_study(db, "correct it")
     if old not in (known := systems.ids_by_name(db)):
         raise unknown("system", old, sorted(known))
     ids, new = known[old], _checked(new)
@@ -78,7 +78,7 @@ def rename_system(db: Db, old: str, new: str, *, merge: bool = False, dry_run: b
 
 def restore_system(db: Db, name: str, *, dry_run: bool = False) -> Renaming:
     """Give back a name that a system had before it was renamed or merged."""
-    require_study(db)
+    require_study(db, "correct it")
     histories = systems.name_histories(db)
     if not (ids := [each for each, names in histories.items() if name in names[:-1] and names[-1] != name]):
         raise ProofdeskError(f"No system has been renamed from “{name}”. Give the name that it had before.")
@@ -103,7 +103,7 @@ def change_rater(
     dry_run: bool = False,
 ) -> Renaming:
     """Giving them the name of another rater of their kind merges them into that one, which needs `merge`."""
-    require_study(db)
+    require_study(db, "correct it")
     rater = find_rater(db, old)
     wanted = replace(rater, name=rater.name if new is None else _checked(new), kind=kind or rater.kind)
     if wanted.name != rater.name:
@@ -133,7 +133,7 @@ def change_rater(
 
 def restore_rater(db: Db, name: str, *, dry_run: bool = False) -> Renaming:
     """Part a merged rater from the one that they went into, or give back an earlier name."""
-    require_study(db)
+    require_study(db, "correct it")
     into, now = raters.merged(db), {each.id: each for each in get_all(db, Rater)}
     if parted := next((each for each in into if now[each].name == name), None):
         for each in () if dry_run else into:

@@ -11,9 +11,10 @@ from ...judge.judgments import Judgment, Rater
 from ...judge.questions import Question
 from ...judge.records import Check, Item, Task, Turn
 from ...judge.replies import SETTLED, Reply
-from ...storage.queries import facts, file_labels, judgments, passwords, protocols, replies, systems
+from ...storage.queries import facts, judgments, passwords, protocols, replies, systems
 from ...storage.queries.in_use import unused_ids
 from ...storage.queries.replies import ThreadFacts, ThreadKey
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, batches, get_many
 from ...storage.search.texts import MaskedTracks
 
@@ -61,7 +62,7 @@ def threads(db: Db, item_id: str | None = None) -> list[Thread]:
 
 
 def reply(db: Db, thread: Thread, by: str, text: str) -> None:
-    _refuse_in_pack(db)
+    require_study(db, "reply or settle")
     if not (text := text.strip()):
         raise ProofdeskError("The reply is empty.")
     for name in systems.telling_names(db):
@@ -76,7 +77,7 @@ def reply(db: Db, thread: Thread, by: str, text: str) -> None:
 
 def settle(db: Db, thread: Thread, *, undo: bool = False) -> None:
     """Only as `thread` shows it: a flag or note that has arrived since stays open."""
-    _refuse_in_pack(db)
+    require_study(db, "reply or settle")
     settled = None if undo else {"flag": thread.flag, "note": _hash(thread.note)}
     facts.revise(db, thread.item_id, SETTLED, settled, owner=thread.rater.id)
 
@@ -137,8 +138,3 @@ def _in_short(said: _Answers) -> tuple[str, str | None]:
 
 def _hash(note: str) -> str:
     return content_id("note", note)[:12]
-
-
-def _refuse_in_pack(db: Db) -> None:
-    if file_labels.pack_owner(db):
-        raise ProofdeskError("This is a pack. The lead replies and settles in the study itself.")

@@ -27,10 +27,10 @@ from ...storage.queries import (
     references,
     rulings,
 )
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, append
 from ...storage.store import Store
 from ..guard import FactOf, Subject
-from .answers import require_study
 from .disputes import ListedDispute, State
 
 

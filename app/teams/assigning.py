@@ -18,10 +18,10 @@ from ...judge.teamwork import KNOWN, Assignment
 from ...storage.connections import bulk_cache
 from ...storage.queries import assignments, facts, raters, study_keys
 from ...storage.queries.items import by_id
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, append, get_many
 from ...storage.store import Store
 from ..study.rounds import record_round
-from .answers import require_study
 from .tally import Tally
 
 ASSUMED_MS_PER_ITEM = 30_000

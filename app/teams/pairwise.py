@@ -18,12 +18,12 @@ from ...judge.stats import means
 from ...judge.stats.figure import Figure
 from ...judge.stats.preferences import bradley_terry
 from ...storage.queries import facts, pairs, protocols, study_keys, systems
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import append, get_all, get_many
 from ...storage.store import Store
 from ..study.counting import votes
 from ..study.items import NO_SYSTEM
 from ..study.study import Study
-from .answers import require_study
 
 BENCHMARK = "pairwise"
 _LEFT_WINS = {LEFT: 1.0, TIE: 0.5, RIGHT: 0.0}

@@ -14,10 +14,10 @@ from ...judge.questions import Question
 from ...judge.records import Item, Level
 from ...judge.teamwork import Assignment
 from ...storage.queries import assignments, protocols, raters, remarks, study_keys
+from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, append, get_all, get_many, stored_ids
 from ..corrections import questions
 from ..protocols import apply_protocol, item_changes
-from .answers import require_study
 from .assigning import revised
 from .tally import Tally
 

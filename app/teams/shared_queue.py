@@ -5,9 +5,9 @@ from functools import partial
 from ...judge.errors import ProofdeskError
 from ...storage.connections import rerunning
 from ...storage.queries import items, leases
+from ...storage.queries.study_keys import require_study
 from ...storage.store import Store
 from ..review.route import needs
-from .answers import require_study
 
 
 def share(store: Store, overlap: int | None) -> None:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...judge.errors import ProofdeskError
 from ...judge.wording import counted, listed
 from ...storage.queries import study_keys
 from ...storage.rows import Db
@@ -89,18 +88,13 @@ class Withdrawal:
 
 
 def foresee(db: Db, target: Target, *, undo: bool) -> Withdrawal:
-    _require_study(db)
+    study_keys.require_study(db, "withdraw or restore anything")
     effect = marks.effect(db, target.ids, undo=undo)
     later = (each for each in list_imports(db) if target.kind == "import" and each.id in effect.imports)
     return Withdrawal(target, undo, effect, tuple(later))
 
 
 def carry_out(db: Db, target: Target, *, undo: bool) -> None:
-    _require_study(db)
+    study_keys.require_study(db, "withdraw or restore anything")
     (marks.restore if undo else marks.withdraw)(db, target.ids)
     complete_items(db)
-
-
-def _require_study(db: Db) -> None:
-    if study_keys.is_pack(db):
-        raise ProofdeskError("This is a pack. Only the study itself can withdraw anything.")

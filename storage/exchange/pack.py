@@ -52,8 +52,7 @@ class WrittenPack:
 
 
 def write_pack(db: Db, rater: Rater, path: Path, progress: Progress) -> WrittenPack:
-    if study_keys.is_pack(db):
-        raise ProofdeskError("This is a pack. Open the study itself to make packs.")
+    study_keys.require_study(db, "make packs")
     own_ids = raters.ids_of(db, rater.id)
     key, queue = study_keys.stored(db)[0], _queue(db, rater)
     rows = _aliased(masked.rows(db, _select(db, own_ids, queue)), Aliases(db, key, own_ids))

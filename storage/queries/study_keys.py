@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
+from ...judge.errors import ProofdeskError
 from ...judge.facts import Fact, Key
 from ..rows import Db, append
 from ..tables.evidence import fact
@@ -48,6 +49,13 @@ def stored(db: Db) -> list[StudyKey]:
 def is_pack(db: Db) -> bool:
     """Whether this is a pack, returned work, or a pack that was exported and imported again."""
     return file_labels.read(db) is not None or packed_with(db) is not None
+
+
+def require_study(db: Db, doing: str) -> None:
+    """Refuse in a pack: only answers travel back from one, so any other change to it would be lost."""
+    if is_pack(db):
+        what = f"the pack of {owner}" if (owner := file_labels.pack_owner(db)) else "a pack"
+        raise ProofdeskError(f"This is {what}. Open the study itself to {doing}.")
 
 
 def is_lacking(db: Db) -> bool:

@@ -156,7 +156,7 @@ def test_an_untouched_pack_adds_nothing_and_can_be_written_again(study, tmp_path
     assert dump(study) == before
     with opened(tmp_path / "pack") as pack, pack.read() as db:
         assert evidence.of_item(db, protocols.in_force(db)[BENCHMARK].examples[0].item).check
-        with pytest.raises(ProofdeskError, match="This is a pack"):
+        with pytest.raises(ProofdeskError, match="This is the pack of a"):
             Project(pack).pack("a", tmp_path / "again")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from proofdesk import ProofdeskError
-from proofdesk.app.agents.runs import SETTINGS
+from proofdesk.app.agents.recipe import AGENT_SETTINGS
 from proofdesk.judge.ids import content_id
 from proofdesk.judge.records import System
 from proofdesk.storage.queries import facts
@@ -51,7 +51,7 @@ def test_an_edited_function_is_not_the_same_system(project, tmp_path):
     with pytest.raises(ProofdeskError, match="other settings"):
         project.run_agent(agent=edited, name="mine")
     with project._store.write() as db:  # as format 0001 has it
-        facts.revise(db, System.of("mine (one shot)").id, SETTINGS, content_id("function"))
+        facts.revise(db, System.of("mine (one shot)").id, AGENT_SETTINGS, content_id("function"))
     assert project.run_agent(agent=edited, name="mine")["cached"] == 1
 
 

@@ -92,7 +92,7 @@ def test_replies_reach_only_their_grader_and_merge_in_any_order(tmp_path):
     with closing(Store.open(pack)) as store:
         (hit,) = Project(store).search("venice")["items"]
         flag(store, "ann", hit["id"])
-        with pytest.raises(ProofdeskError, match="This is a pack"):
+        with pytest.raises(ProofdeskError, match="This is the pack of"):
             Project(store).settle(hit["id"])
     run("merge", study, pack)
     run("copy", study, other)

@@ -207,7 +207,7 @@ def test_work_from_a_pack_merges_after_its_items_were_withdrawn_and_a_merge_can_
     with open_project(pack) as theirs:
         answer(theirs._store, "ana", dict.fromkeys(ids, "YES"), question=OUTCOME)
         theirs.return_work(work)
-        with pytest.raises(ProofdeskError, match="This is a pack"):
+        with pytest.raises(ProofdeskError, match="This is the pack of"):
             theirs.withdraw(task="t0")
     project.withdraw(import_=wrong)
     before = rows_in_use(project)

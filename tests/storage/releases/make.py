@@ -3,28 +3,34 @@
 Run it when a format is released, and never again for that format.
 """
 
+import io
 import json
 import os
 import sys
 import tarfile
 import tempfile
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
+
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from proofdesk import Project
 from proofdesk.app.benchmarks.mm_webgen.demo import add_multimodal_example
-from proofdesk.judge.facts import FLAG, SITE
+from proofdesk.judge.assets import Asset
+from proofdesk.judge.facts import FLAG, SETTINGS, SITE, Fact
 from proofdesk.judge.models.calls import Call
 from proofdesk.judge.progress import no_progress
 from proofdesk.judge.protocol import Protocol
 from proofdesk.judge.records import Attempt, Capture, Check, Item, System, Task, Turn
 from proofdesk.storage import schema
 from proofdesk.storage.backups.saving import back_up
+from proofdesk.storage.formats.runs.settings import RecordedSystem
 from proofdesk.storage.queries import facts, protocols, workspace
-from proofdesk.storage.rows import append, get_all
+from proofdesk.storage.rows import append, get, get_all
 from proofdesk.storage.store import Store
 from proofdesk.storage.tables.teams import lease, receipt
 from support.model_server import ModelServer
@@ -59,6 +65,19 @@ def add_evidence(store):
     for name, value in (("stars", 4), ("looks", {"Colour": 2, "Spacing": 5}), ("remark", "Tidy, é")):
         answer(store, "a", {item.id: value}, question=kinds.questions[name])
     return ids
+
+
+def add_from_a_harness(store, item_id):
+    """A system's settings, and a screenshot whose metadata a pack leaves out."""
+    (text := PngInfo()).add_text("Software", "zz-secret-model")
+    Image.new("RGB", (64, 40), "green").save(png := io.BytesIO(), "PNG", pnginfo=text)
+    shot, name = Asset.of(png.getvalue()), "zz-secret-model"
+    recorded = RecordedSystem(name, {"model": {"temperature": "0.7"}}, ["run-1"], name)
+    with store.write() as db:
+        item = get(db, Item, item_id)
+        turn_id = Turn.id_for(get(db, Attempt, item.attempt_id), get(db, Check, item.check_id), 1)
+        turn = Turn(turn_id, item.attempt_id, item.check_id, 1, "Look", screenshot_id=shot.id)
+        append(db, [shot, turn, Fact.of(System.of(name).id, SETTINGS, asdict(recorded))])
 
 
 def add_answers(store, ids):
@@ -100,6 +119,7 @@ def add_withdrawn(store):
 def make(folder):
     with closing(Store.open(folder / STUDY, create=True)) as store, closing(ModelServer()) as server:
         project, ids = Project(store), add_evidence(store)
+        add_from_a_harness(store, ids[0])
         add_answers(store, ids)
         project.add_judge("judge", provider="openai", model="scripted", base_url=server.url)
         project.run_judge("judge", questions=["outcome"])
