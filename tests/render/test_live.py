@@ -155,7 +155,7 @@ def test_leaving_pages_leaves_no_renderers_or_profiles(qtbot, live):
         show(qtbot, live, page(f"page {number}"))
         renderers.append(tab_of(live).page().renderProcessPid())
     qtbot.waitUntil(lambda: sum(map(psutil.pid_exists, renderers)) == 1, timeout=PATIENCE_MS)
-    assert len(live.findChildren(ScaledTab)) == 1
+    qtbot.waitUntil(lambda: len(live.findChildren(ScaledTab)) == 1, timeout=PATIENCE_MS)
 
 
 def test_deleting_a_page_without_shutdown_is_safe(qtbot, qtlog):
