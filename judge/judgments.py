@@ -38,6 +38,21 @@ class Rater:
         """Of a judge: the fields of each `JudgeExample` in its prompt."""
         return list(self.settings.get("examples", ()))
 
+    @property
+    def bare_name(self) -> str:
+        """`local` for a judge's first version, as it is stored, and `local@2` for the second."""
+        return self._name_marking_first("")
+
+    @property
+    def numbered_name(self) -> str:
+        """`local@1` for a judge's first version, as it reads beside a second, `local@2`."""
+        return self._name_marking_first("@1")
+
+    def _name_marking_first(self, mark: str) -> str:
+        version = self.name.removesuffix("-tester") if "tester_of" in self.settings else self.name
+        judge, role = version.removesuffix("@1"), self.name.removeprefix(version)
+        return self.name if "@" in judge else judge + mark + role
+
 
 def shared_name(name: str) -> ProofdeskError:
     return ProofdeskError(

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -118,8 +118,7 @@ def corrected(db: Db, records: Iterable[T]) -> list[T]:
     if not found or not (fields := _CORRECTABLE.get(type(found[0]))):
         return found
     if isinstance(found[0], Rater) and any(each.settings for each in found):
-        revised = {row.name.partition("@")[0] for row in db.execute(_LATER_VERSIONS) if row.settings}
-        found = [_numbered(each, revised) for each in found]
+        found = _numbered(db, found)
     asked = (_CORRECTIONS, {}) if len(found) > 1 else (_CORRECTIONS_OF_ONE, {"id": found[0].id})
     latest = {row.subject: row.value for row in db.execute(*asked)}
     return [
@@ -130,11 +129,15 @@ def corrected(db: Db, records: Iterable[T]) -> list[T]:
     ]
 
 
-def _numbered(version: Rater, revised: Collection[str]) -> Rater:
-    """A judge's first version is stored under its bare name. Beside a second, it reads as `NAME@1`."""
-    role = "-tester" if "tester_of" in version.settings else ""
-    judge = version.name.removesuffix(role)
-    return replace(version, name=f"{judge}@1{role}") if version.settings and judge in revised else version
+def _numbered(db: Db, raters: Iterable[Rater]) -> list[Any]:
+    """A judge's first version shows its number once there is a second."""
+    revised = {row.name.partition("@")[0] for row in db.execute(_LATER_VERSIONS) if row.settings}
+    return [
+        replace(each, name=each.numbered_name)
+        if each.settings and each.numbered_name.partition("@")[0] in revised
+        else each
+        for each in raters
+    ]
 
 
 def stored_ids(db: Db, kind: type, ids: Iterable[str]) -> set[str]:

@@ -60,7 +60,7 @@ class AgentRun:
     def __init__(self, store: Store, request: AgentRequest) -> None:
         self._store, self._request, self._recipe = store, request, request.recipe
         self._judge = None if request.model is None else judges.find(store, request.model)
-        self._agent = (request.name or "").strip() or (self._judge.stored_name if self._judge else "")
+        self._agent = (request.name or "").strip() or (self._judge.rater.bare_name if self._judge else "")
         self.name = self._recipe.system_name(self._agent)
         self._system = System.of(self.name)
         with store.read() as db:

@@ -68,9 +68,9 @@ class Catalog:
         self._raters_by_name = raters.by_any_name(db)
         # A table may call a judge's first version by either name, and may have a withdrawn version.
         self._raters_by_name |= {
-            (r.kind, r.name.removesuffix("@1") + number): r
+            (r.kind, name): r
             for r in (*marks.withdrawn(db, Rater), *self.raters.values())
-            for number in ("", "@1")
+            for name in (r.bare_name, r.numbered_name)
             if r.settings and uses[r.kind, r.name] < 2
         }
         self._raters_by_name |= {(r.kind, self.rater_names[r.id]): r for r in self.raters.values()}

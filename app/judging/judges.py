@@ -27,11 +27,6 @@ class Judge:
     run_settings: RunSettings
 
     @property
-    def stored_name(self) -> str:
-        """That of the version in use when it was made. Unlike the rater's, it never changes."""
-        return self.rater.name.removesuffix("@1")
-
-    @property
     def is_function(self) -> bool:
         return self.rater.settings.get("provider") == PYTHON
 
@@ -78,7 +73,7 @@ def find(store: Store, name: str) -> Judge:
         raise ProofdeskError(f"This project has no judge “{base}” to run. {hint}")
     if not at:
         return judge
-    versions = {each.name.partition("@")[2] or "1": each for each in judge.versions}
+    versions = {each.numbered_name.partition("@")[2]: each for each in judge.versions}
     if number not in versions:
         raise ProofdeskError(f"“{base}” has no version {number}. Its versions are {', '.join(versions)}.")
     return replace(judge, rater=versions[number])

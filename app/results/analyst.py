@@ -96,8 +96,10 @@ class Analyst:
 
     def judge_called(self, name: str) -> str:
         """A judge's only version goes by its bare name, and may be asked for as `name@1`."""
-        judges, bare = self.study.judges(), name.removesuffix("@1")
-        return bare if bare in judges and name not in (*judges, *self.study.people()) else name
+        if name in (*self.study.judges(), *self.study.people()):
+            return name
+        judges = (each.rater for sheet in self.study.sheets.values() for each in sheet.judges.values())
+        return next((each.bare_name for each in judges if each.numbered_name == name), name)
 
     def judging(self, question: str | None, task_set: TaskSet | None) -> Study:
         """A look at the locked tasks is counted here."""

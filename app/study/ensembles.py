@@ -31,7 +31,7 @@ def define(store: Store, study: Study, name: str, members: Sequence[str]) -> Non
     if not name or len(set(members)) == 1:
         raise ProofdeskError("An ensemble needs a name and at least two different judges.")
     with store.write() as db:
-        if any(name in (rater.name, rater.name.removesuffix("@1")) for rater in judgments.raters(db)):
+        if any(name in (rater.name, rater.bare_name) for rater in judgments.raters(db)):
             raise ProofdeskError(f"“{name}” is already a rater's name. Choose another for the ensemble.")
         if not members and name not in (known := facts.values(db, ENSEMBLE)):
             raise unknown("ensemble", name, sorted(known))

@@ -80,12 +80,12 @@ class RunPage(QWidget):
             Scope(questions, self._limit.value() or None, self._repeats.value()),
             self._standing.judge,
         )
-        forecast = partial(preview.estimate, self._desk.store, _version(judge), scope)
+        forecast = partial(preview.estimate, self._desk.store, judge.rater.numbered_name, scope)
         self.panel.offer(forecast, self._work(judge, scope), subject=judge.name)
-        self.request.show_request(_version(judge), replace(scope, repeats=1))
+        self.request.show_request(judge.rater.numbered_name, replace(scope, repeats=1))
 
     def _work(self, judge: Judge, scope: Scope) -> Work:
-        return partial(run_judge, self._desk.store, _version(judge), scope)
+        return partial(run_judge, self._desk.store, judge.rater.numbered_name, scope)
 
     def _retry(self, standing: JudgeOverview) -> None:
         """Every failure that is counted on this page, whatever the controls say."""
@@ -121,7 +121,3 @@ class RunPage(QWidget):
             lambda ids: desk.review(Queue(f"{rater.name}: {kind}", ids, selection="picked")),
             owner=self,
         )
-
-
-def _version(judge: Judge) -> str:
-    return judge.rater.name if "@" in judge.rater.name else f"{judge.name}@1"

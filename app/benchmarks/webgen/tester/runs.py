@@ -125,7 +125,7 @@ def _tester_of(judge: judges.Judge) -> Rater:
     """It rates appearance with its judge's prompt, and so has that prompt's examples."""
     version = judge.rater
     examples = {"examples": version.settings["examples"]} if "examples" in version.settings else {}
-    return Rater.of("model", f"{judge.stored_name}-tester", {"tester_of": version.id, **examples})
+    return Rater.of("model", f"{judge.rater.bare_name}-tester", {"tester_of": version.id, **examples})
 
 
 @dataclass(frozen=True, slots=True)
