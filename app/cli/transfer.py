@@ -69,7 +69,7 @@ def _kinds(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     callback=_columns,
     help="What a table's column holds, such as item=task_id or ruling=Final. It repeats.",
 )
-@click.option("--revise", is_flag=True, help="The table corrects an earlier one, and is no other system's.")
+@click.option("--revise", is_flag=True, help="The file corrects an earlier one, and is nobody else's.")
 @click.option("--protocol", metavar="FILE", help="Your own questions, in TOML.")
 @answers_option
 @encoding_option

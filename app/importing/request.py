@@ -32,7 +32,7 @@ class ImportRequest:
     answers: str | None = None
     """`keep` or `again`, for the answers to a task, test or question whose wording the files change."""
     revise: bool = False
-    """Whether a table that names no system corrects the earlier answers, however many it changes."""
+    """Whether a file that names no system, or no rater, corrects the answers of an earlier one."""
 
     @property
     def rater_kinds(self) -> Mapping[str, str]:

@@ -135,13 +135,13 @@ def test_a_tables_encoding_columns_and_raters_are_settled_in_the_dialog(driver, 
 
 def test_a_table_that_may_be_another_systems_waits_for_a_choice(driver, tmp_path):
     driver.desk.project.import_(write(tmp_path / "a.csv", "item,ann\nt1,YES\nt2,YES\n"))
-    dialog = open_dialog(driver, write(tmp_path / "b.csv", "item,ann\nt1,NO\nt2,NO\n"))
-    driver.until(lambda: "would change 2 of 2 answers" in driver.text())
+    dialog = open_dialog(driver, write(tmp_path / "b.csv", "item,ann\nt1,NO\nt2,YES\n"))
+    driver.until(lambda: "would change 1 of 2 answers" in driver.text())
     assert "--" not in driver.text() and dialog.options.revise.isVisible()
     assert not dialog.import_button.isEnabled()
 
     QTest.keyClick(dialog.options.revise, Qt.Key.Key_Space)
-    driver.until(lambda: "Will revise 2 judgments" in driver.text())
+    driver.until(lambda: "Will revise 1 judgment" in driver.text())
 
 
 def test_tasks_that_are_only_in_the_task_file_count_once_ticked(driver, tmp_path):

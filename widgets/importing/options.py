@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from ...app.corrections.cases import HOW_TO_CHOOSE
-from ...app.importing.answers.other_system import HOW_TO_SAY
+from ...app.importing.answers.other_system import HOW_TO_REVISE
 from ...app.importing.formats import ImportFormat
 from ...app.importing.request import ImportRequest
 from ...judge.errors import ProofdeskError
@@ -29,12 +29,12 @@ _FOLDED = ("missing", "map", "protocol")
 """With the encoding, the options that few imports need."""
 _FILES = {"tasks": "Tasks (*.jsonl *.json)", "protocol": "Protocols (*.toml)"}
 _ALL_TASKS = "The run had all these tasks"
-_REVISE = "It corrects the earlier table"
+_REVISE = "It corrects the earlier file"
 _ANSWERS = "Answers to the earlier wording"
 _CHOICES = {"Not decided": None, "Keep them: it asks the same": "keep", "Ask again": "again"}
 _IN_OTHER_WORDS = {
     HOW_TO_CHOOSE: f"Choose under “{_ANSWERS}”",
-    HOW_TO_SAY: f"If it is about another system's work, name that under “System”. If not, tick “{_REVISE}”",
+    HOW_TO_REVISE: f"If not, tick “{_REVISE}”",
     r"count them with --all-tasks": f"tick “{_ALL_TASKS}”",
     r"give --format pages": "choose the format “Pages or screenshots”",
     r"name its encoding, as in --encoding [\w-]+": "choose its encoding",
@@ -116,7 +116,7 @@ class OptionsForm(QWidget):
 
     def unfold_for(self, message: str) -> None:
         """Show the options that this message points to, if they are folded or hidden."""
-        if HOW_TO_SAY in message:
+        if HOW_TO_REVISE in message:
             self.revise.show()
         if any(f"--{name}" in message for name in (*_FOLDED, "encoding")):
             self.more.set_open(True)

@@ -111,7 +111,7 @@ def _join(db: Db, catalog: Catalog, pairs: list[tuple[NamedItem, NamedItem]], re
     if faults:
         report.notes.append(
             f"Earlier labels of {counted(len(faults), 'item')} stay apart from the run, such as "
-            f"{next(iter(faults.values()))}. Correct their table and import it again."
+            f"{next(iter(faults.values()))}. Correct their table and import it again, with --revise."
         )
     if not report.dry_run:
         move_answers(db, moves)

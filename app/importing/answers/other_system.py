@@ -1,59 +1,64 @@
-"""A table that names no system: does it correct an earlier one, or is it about another system's work?"""
+"""A file that names no system, or no rater: does it correct earlier answers, or is it somebody else's?
+
+No count of the changes can tell, since two systems may differ in one answer. So any change needs `--revise`.
+"""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ....judge.errors import ProofdeskError
 from ....judge.spelling import name_key
 from ....judge.wording import counted
+from ....storage.formats.label_table import LabelRow
+from ....storage.formats.problems import UnreadableError
+from ....storage.formats.text import as_text
 from ....storage.queries import imported, rulings
+from ....storage.queries.names import NamedItem
 from ....storage.rows import Db
-from ....storage.withdrawal.ledger import Ledger
 from .checking import CheckedAnswer, Placed
-from .source import AnsweredItem
+from .revisions import has_value
+from .source import Place
 
-HOW_TO_SAY = (
-    "If it is about another system's work, name that system with --system NAME. "
-    "If it corrects those answers, give --revise"
-)
-_FEW_SHARE = 0.05
-"""Two systems' results hardly ever differ in so small a share of the answers."""
-_FEW = 3
+HOW_TO_REVISE = "If it corrects those answers, give --revise"
+_HOW_TO_NAME = {
+    "system": "If it is about another system's work, name that system with --system",
+    "rater": "If it holds another rater's answers, name that rater with --rater",
+}
 _ITEMS_AT_ONCE = 500
 
 
 class UnnamedChanges:
-    """Counts the imported answers that a table would change in items whose system it does not give."""
+    """Counts the imported answers that a file would change without saying whose they are."""
 
-    def __init__(self, db: Db, merged: Mapping[str, str], wider: Mapping[str, str]) -> None:
+    def __init__(self, db: Db, merged: Mapping[str, str], wider: Mapping[str, str], format: str) -> None:
         """`merged` and `wider` give the ids of raters and questions that stand for others."""
-        self._db, self._merged, self._wider = db, merged, wider
-        self._waiting: dict[str, list[CheckedAnswer]] = {}
+        self._db, self._merged, self._wider, self._format = db, merged, wider, format
+        self._waiting: dict[str, list[tuple[Place, CheckedAnswer, str]]] = {}
         self._shared = self._changed = 0
+        self._lacking = ""
 
-    def add(self, answered: AnsweredItem, answers: Sequence[Placed]) -> None:
-        """`answered` is an item that the project has."""
-        case = name_key(answered.item.case)
-        if all(not row.system and name_key(row.item) == case for row in answered.rows):
-            self._waiting[answered.item.id] = [answer for _, answer, _ in answers]
+    def add(self, item: NamedItem, answers: Sequence[Placed]) -> None:
+        """`item` is one that the project has."""
+        if unnamed := [(at, a, lacking) for at, a, _ in answers if (lacking := self._lacks(item, at, a))]:
+            self._waiting[item.id] = unnamed
             if len(self._waiting) >= _ITEMS_AT_ONCE:
                 self._count()
 
-    def settle(self, file_name: str) -> list[str]:
-        """A few changes are a correction, of which it returns a note. More raise `ProofdeskError`."""
+    def refuse_any(self, file_name: str) -> None:
         self._count()
-        if not self._changed:
-            return []
-        is_same_file = any(part.source == file_name for part in Ledger(self._db).parts)
-        few = _FEW if is_same_file else min(_FEW, self._shared // 3)
-        if self._changed > max(1, few, _FEW_SHARE * self._shared):
+        if self._changed:
             raise ProofdeskError(
-                f"{file_name} names no system, and would change {self._changed:,} of {self._shared:,} "
-                f"answers from an earlier file. {HOW_TO_SAY}.\nNothing was imported."
+                f"{file_name} names no {self._lacking}, and would change {self._changed:,} of "
+                f"{counted(self._shared, 'answer')} from an earlier file. {_HOW_TO_NAME[self._lacking]}. "
+                f"{HOW_TO_REVISE}.\nNothing was imported."
             )
-        return [
-            f"The file names no system, so it corrects {counted(self._changed, 'answer')} from an earlier "
-            "file. If it is about another system's work, import it with --system NAME instead."
-        ]
+
+    def _lacks(self, item: NamedItem, place: Place, answer: CheckedAnswer) -> str:
+        """An annotator whom the file does not name is called after its format."""
+        if not isinstance(place, LabelRow) and answer.stated.rater.name == self._format:
+            return "rater"
+        name = place.item if isinstance(place, LabelRow) else place.name
+        return "system" if not place.system and name_key(name) == name_key(item.case) else ""
 
     def _count(self) -> None:
         histories = {
@@ -61,8 +66,10 @@ class UnnamedChanges:
             for (item_id, question_id, rater_id, n), h in imported.histories(self._db, self._waiting).items()
         }
         ruled = rulings.current(self._db, among=self._waiting.keys())
+        # Label Studio gives an annotation an id, which it keeps when it is edited.
+        origins = {as_text(each[-1].details.get("origin")) for each in histories.values()} - {""}
         for item_id, answers in self._waiting.items():
-            for answer in answers:
+            for place, answer, lacking in answers:
                 question_id, rater_id, trial = answer.seat
                 earlier = (
                     ruled.get((item_id, question_id))
@@ -71,5 +78,16 @@ class UnnamedChanges:
                 )
                 if earlier and earlier[-1].status == "answered" and not earlier[-1].created_ms:
                     self._shared += 1
-                    self._changed += all(each.value != answer.judgment.value for each in earlier)
+                    is_edited = as_text(answer.judgment.details.get("origin")) in origins
+                    if is_edited or any(has_value(answer, each.value) for each in earlier):
+                        continue
+                    if lacking == "rater" or not _has_picture(place):
+                        self._changed, self._lacking = self._changed + 1, lacking
         self._waiting.clear()
+
+
+def _has_picture(place: Place) -> bool:
+    """Another system's picture is refused when it is read."""
+    with suppress(UnreadableError):
+        return not isinstance(place, LabelRow) and bool(place.load and place.load())
+    return False

@@ -62,6 +62,15 @@ class PictureSource(AnswerSource):
     def items(self, *, in_any_order: bool = False) -> Iterator[AnsweredItem]:
         return iter(self._items)
 
+    def to_compare(self) -> Iterator[tuple[NamedItem, list[Statement]]]:
+        for known in (each for each in self._items if not each.records):
+            said: list[Statement] = []
+            for picture in known.pictures:
+                unread = MatchedPicture(picture, None, None)
+                for marking in (each for each in picture.markings if each.answers or each.abstained):
+                    said += self._of_marking(known.item, unread, marking, _rater(picture, marking))
+            yield known.item, said
+
     def raters(self) -> Counter[StatedRater]:
         pictures = (picture for each in self._items for picture in each.pictures)
         return Counter(_rater(picture, marking) for picture in pictures for marking in picture.markings)

@@ -80,13 +80,16 @@ class AnswersImport:
             self._settle_questions(db, chosen, checked_choice(request.answers))
             self._raise_faults()
             self._checker = AnswerChecker(self._catalog, raters, source.question_advice, source.refuse)
-            unnamed = UnnamedChanges(db, self._merged, self._wider)
+            unnamed = UnnamedChanges(db, self._merged, self._wider, report.format)
             for each in source.to_check_first():
                 answers = self._checker.checked(db, each.item, source.answers(db, each, ()))
                 if may_revise and each.item.id in self._catalog.items:
-                    unnamed.add(each, answers)
+                    unnamed.add(each.item, answers)
+            silent = AnswerChecker(self._catalog, raters, "", lambda _: None)  # writing lists the faults
+            for item, statements in source.to_compare() if may_revise else ():
+                unnamed.add(item, silent.checked(db, item, statements))
             self._raise_faults()
-            report.notes += unnamed.settle(Path(request.path).resolve().name)
+            unnamed.refuse_any(Path(request.path).resolve().name)
             self._checker.refuse = report.leave_out
 
     def run(self, progress: Progress) -> None:

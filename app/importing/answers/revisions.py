@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ....judge.geometry import Box
 from ....judge.ids import content_id
 from ....judge.judgments import Judgment, SharedJudgment
-from ....judge.questions import Question
 from ....judge.rulings import standing
 from ....judge.teamwork import Ruling
 from ....storage.formats.annotations.outlines import is_same
@@ -88,15 +88,14 @@ def _repeats(answer: CheckedAnswer, note: str, old: Judgment) -> bool:
     new = answer.judgment
     same_note = not note or note.split() == old.note.split()
     as_blind = new.blind or (not old.blind and new.seen - {"unknown"} <= old.seen)
-    if not (new.status == old.status and same_note and as_blind):
-        return False
-    is_drawn = isinstance(answer.stated.value, list)
-    return _same_boxes(answer.question, new, old) if is_drawn else bool(new.value == old.value)
+    return new.status == old.status and same_note and as_blind and has_value(answer, old.value)
 
 
-def _same_boxes(question: Question, new: Judgment, old: Judgment) -> bool:
+def has_value(answer: CheckedAnswer, value: Any) -> bool:
     """Other programs reorder boxes, and store them as percentages or polygons."""
-    ours, theirs = question.boxes(new.value), question.boxes(old.value)
+    if value is None or not isinstance(answer.stated.value, list):
+        return bool(answer.judgment.value == value)
+    ours, theirs = map(answer.question.boxes, (answer.judgment.value, value))
     return len(ours) == len(theirs) and all(any(_is_same_box(a, b) for b in theirs) for a in ours)
 
 

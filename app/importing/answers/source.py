@@ -102,6 +102,10 @@ class AnswerSource(ABC):
         """Where an invalid answer stops the import before anything is written. Elsewhere it is left out."""
         return ()
 
+    def to_compare(self) -> Iterable[tuple[NamedItem, Iterable[Statement]]]:
+        """Its answers to the project's items, where they are not among those to check first."""
+        return ()
+
     @abstractmethod
     def raters(self) -> Counter[StatedRater]:
         """With the number of their answers."""

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from proofdesk import ProofdeskError
 from proofdesk.judge.assets import Asset
 from support.interchange import (
     annotation,
@@ -67,6 +68,31 @@ def test_an_upload_finds_its_file_unless_two_had_that_name(project, tmp_path):
     names = ("5e1f07ab-log_in", "0a0a0a0a-cart", "1b1b1b1b-cart")
     project.import_(studio(tmp_path, *(({"image": f"/data/upload/3/{n}.png"}, choice("NO")) for n in names)))
     assert [picture_ids(project, name) for name in names] == [[Asset.of(BEFORE).id], [], []]
+
+
+def test_a_second_annotators_file_replaces_no_boxes_unless_told(project, tmp_path):
+    first, second = (
+        write_coco(tmp_path / f"{x}/coco.json", [{"image_id": 1, "bbox": [x, 4, 8, 2]}]) for x in (5, 6)
+    )
+    project.import_(first)
+    with pytest.raises(ProofdeskError, match=r"names no rater.* 1 of 2 answers.*--rater.*--revise"):
+        project.import_(second)
+    assert not report_of(project, first).changes
+
+    project.import_(second, rater="bo")
+    assert {name: boxes[0]["x"] for name, boxes in answers(project, "a").items()} == {"coco": 5, "bo": 6}
+    assert project.import_(second, revise=True)["revised"] == 1
+
+
+def test_without_its_picture_only_the_same_annotation_corrects_an_answer(project, tmp_path):
+    def export(answer, unique_id):
+        task = {"data": {"image": "a.png"}, "annotations": [annotation(choice(answer), unique_id=unique_id)]}
+        return write(tmp_path / "export.json", json.dumps([task]))
+
+    project.import_(export("YES", "first"))
+    with pytest.raises(ProofdeskError, match=r"names no system.*--system.*--revise"):
+        project.import_(export("NO", "another"))
+    assert project.import_(export("NO", "first"))["revised"] == 1
 
 
 def test_cvat_turns_a_box_about_its_middle_once(project, empty_project, tmp_path):

@@ -162,7 +162,7 @@ def test_a_corrected_table_revises_but_no_table_undoes_a_later_answer(with_run, 
         table(f"item,rater,value\nA--1,a,{value}\n", f"{value}.csv") for value in ("YES", "NO")
     )
     with_run.import_(first)
-    assert report_of(with_run, corrected).revised == 1
+    assert report_of(with_run, corrected, revise=True).revised == 1
     assert report_of(with_run, first).left_out == 1
     answer_in_window(with_run, "A--1", "outcome", value="PARTIAL")
     assert "that answer is kept" in report_of(with_run, corrected).problems[0].cause
@@ -187,21 +187,21 @@ def verdicts(no, of=60, rater="a"):
 @pytest.mark.parametrize("name", ["labels.csv", "other.csv"])
 def test_a_table_that_may_be_another_systems_revises_nothing_unless_told(project, table, first_system, name):
     project.import_(table(verdicts(0)), system=first_system)
-    second = table(verdicts(4), name)
+    second = table(verdicts(1), name)
 
-    with pytest.raises(ProofdeskError, match=f"{name} names no system.* 4 of 60 .*--system.*--revise"):
+    with pytest.raises(ProofdeskError, match=f"{name} names no system.* 1 of 60 .*--system.*--revise"):
         project.import_(second)
 
     assert answers(project, "t0") == {"a": "YES"}
     assert report_of(project, second, system="two", dry_run=True).added["items"] == 60
-    assert project.import_(second, revise=True)["revised"] == 4
+    assert project.import_(second, revise=True)["revised"] == 1
 
 
 def test_a_table_with_no_system_keeps_its_items_beside_a_named_one(project, empty_project, table, tmp_path):
     project.import_(table(verdicts(0, of=2)))
     project.import_(table(verdicts(2, of=2)), system="two")
 
-    assert project.import_(table(verdicts(1, of=2)))["revised"] == 1
+    assert project.import_(table(verdicts(1, of=2)), revise=True)["revised"] == 1
     assert project.import_(table(verdicts(2, of=2)), system="two")["revised"] == 0
     rows = exported(project, tmp_path / "all.csv")
     said = {(row["item"], row["system"]): row["value"] for row in rows}
@@ -239,10 +239,11 @@ def test_a_name_that_fits_two_systems_is_refused_with_names_that_do_not(project,
         project.import_(table(verdicts(1, of=1)))
 
 
-@pytest.mark.parametrize(("no", "of", "name"), [(3, 60, "v2.csv"), (1, 2, "v2.csv"), (3, 4, "labels.csv")])
-def test_a_few_changes_are_a_correction(project, table, no, of, name):
-    project.import_(table(verdicts(0, of)))
-    assert project.import_(table(verdicts(no, of), name))["revised"] == no
+def test_a_table_that_has_grown_or_names_its_system_needs_no_leave(project, table):
+    project.import_(table(verdicts(0, of=2)), system="one")
+    assert project.import_(table(verdicts(0, of=2) + "t0,b,NO\n"))["added"]["judgments"] == 1
+    assert project.import_(table(verdicts(1, of=2)), system="one")["revised"] == 1
+    assert project.import_(table("item,rater,value\nt1|one,a,NO\n"))["revised"] == 1
 
 
 def test_a_table_that_may_be_another_systems_changes_no_ruling(project, table):

@@ -50,7 +50,7 @@ def test_labels_of_other_items_stay_and_an_older_table_undoes_nothing(on_each_da
     project = on_each_database
     first = write(tmp_path / "1.csv", "item,Al\nt0,YES\nelsewhere,NO\n")
     project.import_(first)
-    project.import_(write(tmp_path / "2.csv", "item,Al\nt0,NO\n"))
+    project.import_(write(tmp_path / "2.csv", "item,Al\nt0,NO\n"), revise=True)
     project.import_(run)
     assert report_of(project, first).left_out == 1
     assert answers(project, "t0|steady") == answers(project, "elsewhere") == {"Al": "NO"}
@@ -66,7 +66,7 @@ def test_labels_that_the_runs_question_does_not_take_wait_until_they_are_correct
     project.import_(labels)
     assert "stay apart from the run" in project.import_(run)["notes"][0]
     assert project.status()["judgments"] == 1
-    assert project.import_(labels, map={"pass": "YES"})["joined"] == 1
+    assert project.import_(labels, map={"pass": "YES"}, revise=True)["joined"] == 1
     assert answers(project, "t0|steady") == {"Al": "YES"} and project.status()["items"] == 3
 
 

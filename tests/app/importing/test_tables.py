@@ -11,7 +11,9 @@ from click.testing import CliRunner
 
 from proofdesk import ProofdeskError
 from proofdesk.app.cli.root import root
-from proofdesk.storage.queries import evidence, rulings
+from proofdesk.judge.judgments import Rater
+from proofdesk.storage.queries import evidence, raters, rulings
+from proofdesk.storage.rows import append
 from support.runs import answers, item_id, png, report_of, shown, write
 
 PEOPLE = "item,annotator,verdict\nt1,Maria,YES\nt2,Maria,NO\n"
@@ -93,10 +95,11 @@ def test_a_final_column_is_the_ruling_and_no_third_vote(project, table):
     assert not report_of(project, first).changes
 
     corrected = table(FINAL.replace("t1,YES,NO,YES", "t1,YES,NO,NO").replace("t2,NO", "t2,PARTIAL"))
-    assert report_of(project, corrected, dry_run=True).rulings == report_of(project, corrected).rulings == 2
+    for dry_run in (True, False):
+        assert report_of(project, corrected, revise=True, dry_run=dry_run).rulings == 2
     assert ruled(project) == ["NO", "YES", "NO"]
     project.rule("t3", "outcome", "PARTIAL", by="Lead")
-    assert not report_of(project, first).changes
+    assert not report_of(project, first, revise=True).changes
     assert ruled(project) == ["NO", "YES", "PARTIAL"] and project.verify()["faults"] == []
 
 
@@ -174,6 +177,25 @@ def test_names_that_differ_in_case_spacing_or_unicode_form_are_one_rater(project
         project.import_(table("item,rater,value\nx,Maria,YES\nx,maria,NO\n"))
 
 
+def test_a_name_in_full_width_letters_is_the_same_rater_wherever_it_is_typed(project, table):
+    wide = "\uff21\uff4e\uff41"
+    project.import_(table("item,rater,value\nt1,Ana,NO\n"))
+    project.import_(table(f"item,rater,value\nt2,{wide},NO\n"))
+    project.assign(to=[wide, "ana "])
+    assert [each["name"] for each in project.names()["raters"]] == ["Ana"]
+    with pytest.raises(ProofdeskError, match="a person or a model"):
+        project.import_(table("item,rater,value\nt1,\uff47\uff50\uff54,NO\n"))
+
+
+def test_raters_that_a_project_already_keeps_apart_stay_apart(project, table):
+    people = [Rater.of("human", name) for name in ("Ana", "\uff21\uff4e\uff41", "ana")]
+    project._store.transact(lambda db: append(db, people))
+    project.import_(table("item,rater,value\n" + "".join(f"t1,{each.name},NO\n" for each in people)))
+    with project._store.read() as db:
+        assert [raters.called(db, each.name) for each in people] == people
+    assert answers(project, "t1").keys() == {each.name for each in people}
+
+
 def test_items_and_systems_are_found_in_any_unicode_form_or_case(project, table):
     project.import_(table([{"task": decomposed("café"), "system": "Agent", "turns": [{}]}], "run.jsonl"))
     project.import_(table("item,system,rater,value\ncafé,agent,Al,YES\nCAFÉ|Agent,,Bo,NO\n"))
@@ -195,13 +217,11 @@ def test_a_merged_cell_holds_for_its_whole_range(project, table):
     assert (report["added"]["judgments"], report["problems"]) == (6, [])
 
 
-def test_a_second_systems_table_without_its_name_is_warned_about(project, table):
+def test_a_second_systems_table_without_its_name_is_refused(project, table):
     project.import_(table(PEOPLE))
     second = table(PEOPLE.replace("YES", "NO"))
-    assert (
-        "corrects 1 answer" in (note := project.import_(second, dry_run=True)["notes"][0])
-        and "--system" in note
-    )
+    with pytest.raises(ProofdeskError, match="--system"):
+        project.import_(second, dry_run=True)
     assert project.import_(second, system="b")["notes"] == [] and project.status()["judgments"] == 4
 
 
