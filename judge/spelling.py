@@ -19,8 +19,8 @@ def composed(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in letter case, spacing or Unicode form."""
-    return " ".join(composed(_INVISIBLE.sub("", name)).casefold().split())
+    """The same for names that differ only in letter case, spacing or Unicode form, such as width."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", name)).casefold().split())
 
 
 def number_in(text: str) -> int | float | None:

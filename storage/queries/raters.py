@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Select, Text, func, intersect, or_, select
 
 from ...judge.corrections import CORRECTED, MERGED_INTO
 from ...judge.judgments import Rater, RaterKind
+from ...judge.spelling import name_key
 from ..rows import Db, corrected, from_row, get
 from ..tables.answers import judgment, rater
 from ..tables.evidence import fact
@@ -101,7 +102,9 @@ def by_any_name(db: Db) -> dict[tuple[RaterKind, str], Rater]:
 
 
 def called(db: Db, name: str) -> Rater:
-    """The person who has or had this name, or else a new one."""
+    """The person who has or had this name, in this spelling or failing that another, or else a new one."""
     new = Rater.of("human", name)
-    found = by_any_name(db).get(("human", new.name), new)
+    people = {said: each for (kind, said), each in by_any_name(db).items() if kind == "human"}
+    alike = (people[each] for each in sorted(people) if name_key(each) == name_key(name))
+    found = people.get(new.name) or next(alike, new)
     return get(db, Rater, merged(db).get(found.id)) or found

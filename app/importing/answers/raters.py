@@ -85,7 +85,7 @@ class RaterFinder:
             return said[0]
         if _suggests_model(stated):
             return "model" if is_model else None
-        if _FINAL.fullmatch(name.casefold()) and self._has_several:
+        if _FINAL.fullmatch(name_key(name)) and self._has_several:
             return "ruling"
         return None if is_model or _suggests_ruling(stated) else "human"
 
@@ -95,11 +95,11 @@ def _keys(raters: Iterable[StatedRater]) -> set[str]:
 
 
 def _suggests_model(stated: StatedRater) -> bool:
-    return any(_MODEL_NAME.search(text.casefold()) for text in (stated.name, stated.header))
+    return any(_MODEL_NAME.search(name_key(text)) for text in (stated.name, stated.header))
 
 
 def _suggests_ruling(stated: StatedRater) -> bool:
-    return bool(_RULING_NAME.search(stated.name.casefold()))
+    return bool(_RULING_NAME.search(name_key(stated.name)))
 
 
 def _question(stated: StatedRater) -> str:
