@@ -1,19 +1,21 @@
 """Our own JSON Lines, one attempt a line. docs/formats.md describes it."""
 
 import json
-from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any
+from typing import Annotated, Any, cast
 
 from pydantic import (
-    BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
+    TypeAdapter,
     ValidationError,
-    model_validator,
+    ValidationInfo,
+    with_config,
 )
 
 from ...judge.geometry import Rect
@@ -28,68 +30,75 @@ from .text import first_keys, read_objects, read_text
 from .words import describe
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(
-        defer_build=True, extra="allow", coerce_numbers_to_str=True, str_strip_whitespace=True
-    )
+def _tidying(record: type) -> BeforeValidator:
+    """Null is absent. Keys that the record lacks are added to the context, which is a list."""
+    known = {each.name for each in fields(record)}
 
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, data: Any) -> Any:
+    def tidied(data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, dict):
-            return data
-        return {key.strip().lower(): value for key, value in data.items() if value is not None}
+            raise ValueError("input should be a valid dictionary")
+        if not known.issuperset(data) or None in data.values():
+            data = {key.strip().lower(): value for key, value in data.items() if value is not None}
+            cast(list[str], info.context).extend(key for key in data if key not in known)
+        return data
+
+    return BeforeValidator(tidied)
 
 
-class _Action(_Record):
-    model_config = ConfigDict(str_strip_whitespace=False, allow_inf_nan=False)
-
+# A file's records are all held at once, and as `BaseModel`s they would take much more memory.
+@with_config(ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False))
+@dataclass(slots=True)
+class _Action:
     kind: ActionKind
     text: str | None = None
     selector: str | None = None
     point: tuple[float, float] | None = None
-    rect: Rect | None = None
+    rect: Annotated[Rect, _tidying(Rect)] | None = None
     scroll_px: tuple[float, float] | None = None
     modifiers: tuple[str, ...] = ()
     typing: Typing | None = None
     values: tuple[str, ...] = ()
     path: tuple[tuple[float, float], ...] = ()
     onto: str | None = None
-    files: tuple[Upload, ...] = ()
+    files: tuple[Annotated[Upload, _tidying(Upload)], ...] = ()
     replies: tuple[str | None, ...] = ()
     wait_ms: NonNegativeInt | None = None
 
     def record(self) -> Action:
-        return Action(**{name: getattr(self, name) for name in _Action.model_fields})
+        return Action(**{each.name: getattr(self, each.name) for each in fields(self)})
 
 
-class _Turn(_Record):
+@dataclass(slots=True)
+class _Turn:
     words: str = ""
     reasoning: str = ""
     output: str = ""
     message: str = ""
-    action: _Action | None = None
+    action: Annotated[_Action, _tidying(_Action)] | None = None
     screenshot: str = ""
     site: str = ""
 
 
-class _Track(_Record):
+@dataclass(slots=True)
+class _Track:
     instruction: str = ""
     expected: str = ""
     category: str = ""
-    turns: list[_Turn] = Field(default_factory=list)
+    turns: list[Annotated[_Turn, _tidying(_Turn)]] = field(default_factory=list)
     closing: str = ""
     reference_answer: str = ""
     not_run: str = ""
 
 
+@with_config(ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True))
+@dataclass(slots=True, kw_only=True)
 class _Attempt(_Track):
-    task: str = Field(min_length=1)
+    task: Annotated[str, Field(min_length=1)]
     system: str = ""
     run: str = ""
     site: str = ""
     viewport: tuple[PositiveInt, PositiveInt] | None = None
-    checks: list[_Track] = Field(default_factory=list)
+    checks: list[Annotated[_Track, _tidying(_Track)]] = field(default_factory=list)
     golden: str = ""
     benchmark: str = ""
     protocol: str = ""
@@ -98,7 +107,7 @@ class _Attempt(_Track):
     cached_tokens: NonNegativeInt | None = None
     cost_usd: NonNegativeFloat | None = None
     duration_s: NonNegativeFloat | None = None
-    metadata: dict[str, Any] = Field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)
 
 
 def detect(entry: Entry) -> bool:
@@ -109,10 +118,12 @@ def read(entry: Entry, options: Options) -> Runs:
     runs = Runs()
     first_of_task: dict[str, _Attempt] = {}
     tasks: dict[str, Task] = {}
+    adapter = TypeAdapter[_Attempt](Annotated[_Attempt, _tidying(_Attempt)])
     for file in _files(entry) if entry.is_dir else [entry]:
         for line, data in read_objects(file, runs.problems):
+            unknown_keys: list[str] = []
             try:
-                attempt = _Attempt.model_validate(data)
+                attempt = adapter.validate_python(data, context=unknown_keys)
                 _inherit(attempt, first_of_task.setdefault(attempt.task, attempt))
             except ValueError as error:
                 runs.problems.append(Problem(file.path, line, _cause(error)))
@@ -121,7 +132,7 @@ def read(entry: Entry, options: Options) -> Runs:
             if attempt.protocol and attempt.benchmark not in runs.protocols:
                 found = file.folder.find(attempt.protocol)
                 runs.protocols[attempt.benchmark] = Protocol.parse(read_text(found), origin=found.path)
-            for unknown in _unknown_keys(attempt):
+            for unknown in unknown_keys:
                 file.source.notes[
                     f"{file.path}: the key “{unknown}” is not part of the format, and is not used."
                 ] = None
@@ -160,8 +171,8 @@ def _bundle(task: Task, attempt: _Attempt, original: bytes, file: Entry, line: i
     bundle.site_id = _site(bundle, file.folder, attempt.site)
     bundle.golden_id = _site(bundle, file.folder, attempt.golden)
     bundle.viewport, bundle.metadata = attempt.viewport, attempt.metadata
-    if stated := attempt.model_fields_set.intersection(AMOUNTS):
-        bundle.spending = Spending.of(**{name: getattr(attempt, name) for name in stated})
+    if stated := {name: amount for name in AMOUNTS if (amount := getattr(attempt, name)) is not None}:
+        bundle.spending = Spending.of(**stated)
     for position, track in enumerate(attempt.checks):
         check = Check.of(task, position, track.instruction, expected=track.expected, category=track.category)
         track.not_run = track.not_run or attempt.not_run
@@ -197,19 +208,9 @@ def _site(bundle: Bundle, folder: Entry, path: str) -> str | None:
         raise UnreadableError(bundle.file, f"its site {error.problem}", line=bundle.line) from error
 
 
-def _unknown_keys(track: _Track) -> Iterator[str]:
-    yield from track.model_extra or ()
-    for turn in track.turns:
-        yield from turn.model_extra or ()
-        if turn.action:
-            yield from turn.action.model_extra or ()
-    for check in track.checks if isinstance(track, _Attempt) else ():
-        yield from _unknown_keys(check)
-
-
 def _cause(error: ValueError) -> str:
     if not isinstance(error, ValidationError):
         return str(error)
     fault = error.errors()[0]
     message = "it is needed" if fault["type"] == "missing" else fault["msg"][0].lower() + fault["msg"][1:]
-    return f"{'.'.join(map(str, fault['loc']))}: {message.partition(' or instance of')[0]}"
+    return f"{'.'.join(map(str, fault['loc']))}: {message.removeprefix('value error, ')}"

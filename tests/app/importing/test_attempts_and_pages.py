@@ -32,7 +32,7 @@ def test_the_manuals_examples_import(project, tmp_path):
 
 
 def test_bad_lines_are_listed_and_later_lines_inherit_their_task(project, tmp_path):
-    action = '{"kind": "click", "rect": {"x": 1, "y": 2, "w": 3, "h": 4}}'
+    action = '{"kind": "click", "rect": {"x": 1, "y": 2, "w": 3, "H": 4, "top": 2}}'
     lines = [
         '{"task": 7, "instruction": "Go.", "system": "a", "checks": [{"instruction": "Look."}], "colour": 1}',
         f'{{"task": "7", "system": "b", "checks": [{{"turns": [{{"action": {action}}}]}}]}}',
@@ -50,7 +50,7 @@ def test_bad_lines_are_listed_and_later_lines_inherit_their_task(project, tmp_pa
     causes = {each.line: each.cause for each in report.problems}
     assert sorted(causes) == [3, 4, 5, 6, 7, 8] and report.left_out == 6
     assert causes[4].startswith("turns.0.action.kind: ") and "outside the chosen folder" in causes[8]
-    assert "“colour”" in report.notes[0]
+    assert "“colour”" in report.notes[0] and "“top”" in report.notes[1]
     seen = shown(project, "7_0|b")
     assert (seen.task.instruction, seen.instruction, seen.turns[0].action.rect) == (
         "Go.",
