@@ -27,6 +27,7 @@ from ..tables.workspace import draft
 SPARE_BYTES = 200_000_000
 """Left free, so that a backup is never the reason that an answer cannot be saved."""
 _ASSET_TABLE = "CREATE TABLE IF NOT EXISTS asset (id TEXT PRIMARY KEY, data BLOB NOT NULL)"
+_NOT_KEPT = "SELECT id FROM backup.asset WHERE id NOT IN (SELECT id FROM main.asset) ORDER BY id"
 
 
 def back_up(store: Store, progress: Progress, *, hurry: bool = False) -> Backup | None:
@@ -48,8 +49,8 @@ def back_up(store: Store, progress: Progress, *, hurry: bool = False) -> Backup 
             with store.read():  # protects what these read through connections of their own
                 if hurry and not any(folder.glob(f"{ASSETS}*")):
                     _copy_all_assets(path, part)
-                asset_ids = _copy_rows(path, part, state, progress)
-            _copy_assets(store, folder, asset_ids, progress)
+                _copy_rows(path, part, state, progress)
+            _copy_assets(store, folder, part, progress)
             backup = _publish(part, folder, earlier)
     except OSError as error:
         raise ProofdeskError(f"Cannot write to {folder}: {error.strerror}.") from error
@@ -88,8 +89,8 @@ def _check_room(path: Path, earlier: list[Backup]) -> None:
         )
 
 
-def _copy_rows(path: Path, part: Path, state: str, progress: Progress) -> list[str]:
-    """Every table as it is at one moment, without any index. Returns the ids of the assets."""
+def _copy_rows(path: Path, part: Path, state: str, progress: Progress) -> None:
+    """Every table as it is at one moment, without any index. Of the assets it has only the ids."""
     file = NewSqliteFile(part, name=f"The backup of {path}", page_bytes=4096)
     with closing(file), file.transaction(write=True) as db:
         db.exec_driver_sql("ATTACH ? AS original", (SqliteFile.read_only_uri(path),))
@@ -100,15 +101,16 @@ def _copy_rows(path: Path, part: Path, state: str, progress: Progress) -> list[s
         for name in db.exec_driver_sql("SELECT name FROM backup_schema WHERE type = 'table'").scalars().all():
             progress(0, 0)
             quoted = db.dialect.identifier_preparer.quote_identifier(name)
-            columns = "id" if name == asset.name else "*"
-            db.exec_driver_sql(f"CREATE TABLE main.{quoted} AS SELECT {columns} FROM original.{quoted}")
+            rows = f"SELECT {'id' if name == asset.name else '*'} FROM original.{quoted}"
+            # In two steps, SQLite copies each row without taking it apart.
+            db.exec_driver_sql(f"CREATE TABLE main.{quoted} AS {rows} LIMIT 0")
+            db.exec_driver_sql(f"INSERT INTO main.{quoted} {rows}")
         # Counted in the original, which has the indexes.
         totals = counts.totals(db.execution_options(schema_translate_map={None: "original"}))
         db.exec_driver_sql(
             "CREATE TABLE backup_summary AS SELECT ? AS state, ? AS items, ? AS judgments",
             (state, totals["items"], totals["judgments"]),
         )
-        return list(db.exec_driver_sql("SELECT id FROM main.asset").scalars())
 
 
 def _copy_all_assets(path: Path, part: Path) -> None:
@@ -126,12 +128,13 @@ def _copy_all_assets(path: Path, part: Path) -> None:
         part.rename(kept)
 
 
-def _copy_assets(store: Store, folder: Path, ids: list[str], progress: Progress) -> None:
+def _copy_assets(store: Store, folder: Path, part: Path, progress: Progress) -> None:
     """A few to a commit, so that a grader's own commit never waits for the disk behind gigabytes."""
     with closing(_AssetFile(folder / ASSETS)) as kept:
         with kept.transaction(write=True) as db:
             db.exec_driver_sql(_ASSET_TABLE)
-            missing = sorted(set(ids).difference(db.scalars(select(asset.c.id)).all()))
+            db.exec_driver_sql("ATTACH ? AS backup", (SqliteFile.read_only_uri(part),))
+            missing = db.exec_driver_sql(_NOT_KEPT).scalars().all()
         for start in range(0, len(missing), raw.ASSETS_AT_ONCE):
             progress(start, len(missing))
             with store.read() as db:
