@@ -28,6 +28,8 @@ METADATA = Key("metadata", hidden=True)
 """A fact about an attempt: an object with whatever else its run says of it."""
 SETTINGS = Key("settings", hidden=True)
 """Facts about a system, all of which hold: what each import of a harness's run knew it by."""
+FIRST_RUN = Key("first_run", hidden=True)
+"""A fact about a system that Proofdesk ran: when it began, in ms."""
 SITE = Key("site")
 """A fact about an attempt: the asset id of its page's manifest."""
 COMPLETED = Key("completed_site")

@@ -20,13 +20,13 @@ _GOLDEN_TURN = 0.381966
 
 
 class SystemColours:
-    """Give it all of the project's systems, not only those in view.
+    """Give it all of the project's systems, in the order in which they were added, so that none shifts.
 
     A colour is for a mark beside the name, never for text.
     """
 
     def __init__(self, systems: Iterable[str] = ()) -> None:
-        self._places = {name: place for place, name in enumerate(sorted(set(systems)))}
+        self._places = {name: place for place, name in enumerate(dict.fromkeys(systems))}
 
     def of(self, system: str, *, dark: bool = False) -> str | None:
         """As `#rrggbb`. None for a name that is no system's."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from ...judge.errors import ProofdeskError
-from ...judge.facts import NAME
 from ...judge.ids import content_id
 from ...judge.models.settings import Endpoint
 from ...judge.progress import Progress, no_progress
@@ -12,7 +11,7 @@ from ...judge.records import Attempt, System
 from ...judge.repair.tasks import RepairTask
 from ...judge.wording import amount
 from ...render.client import CapturePool
-from ...storage.queries import calls, evidence, facts
+from ...storage.queries import calls, evidence, facts, systems
 from ...storage.rows import Db, get
 from ...storage.store import Store
 from ..arguments import as_path
@@ -102,7 +101,7 @@ class AgentRun:
             self._capturer = PageCapturer(self._store, stack.enter_context(CapturePool(workers=1)))
             self._render_pool = stack.enter_context(strategies.CancellableRenderPool(control))
             with self._store.write() as db:
-                facts.revise(db, self._system.id, NAME, self.name)
+                systems.name_for_run(db, self._system.id, self.name)
                 facts.revise(db, self._system.id, AGENT_SETTINGS, self._identity())
             workers = self._judge.run_settings.concurrency if self._judge else 1
             return run_jobs(

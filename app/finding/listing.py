@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 from ...judge.judgments import Rater, Secret
 from ...judge.questions import VERDICTS
 from ...judge.search import Hit, SearchQuery
+from ...judge.system_colours import SystemColours
 from ...storage.queries import facts, items, protocols, replies, rulings, workspace
+from ...storage.queries.systems import names_as_added
 from ...storage.rows import Db
 from ...storage.search import index
 from ...storage.store import Store
@@ -85,6 +87,7 @@ class FilterChoices:
     raters: dict[str, str] = field(default_factory=dict)
     has_evidence: bool = True
     has_instructions: bool = True
+    colours: SystemColours = field(default_factory=SystemColours, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +111,7 @@ def choices(db: Db, rater: Rater) -> FilterChoices:
         verdicts.rater_names(db),
         items.any_evidence(db),
         items.any_instruction(db),
+        SystemColours(names_as_added(db)),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...judge.errors import ProofdeskError, unknown
 from ...judge.stats.looking import Look
 from ...judge.system_colours import SystemColours
-from ...storage.queries import facts
+from ...storage.queries.systems import names_as_added
 from ...storage.store import Store
 from ..benchmark import Benchmark
 from ..document.blocks import Section
@@ -55,7 +55,7 @@ class Analyst:
         """The benchmarks that the project has."""
         self._scores: dict[str | None, Scores] = {}
         with store.read() as db:
-            self.system_colours = SystemColours(facts.system_names(db).values())
+            self.system_colours = SystemColours(names_as_added(db))
 
     def scores(self, rater: str | None = None) -> Result:
         rater = self._rater_called(rater)

@@ -15,6 +15,7 @@ from ...judge.system_colours import SystemColours
 from ...judge.wording import counted
 from ...storage.queries import arrangement, facts
 from ...storage.queries.names import without_system
+from ...storage.queries.systems import names_as_added
 from ...storage.rows import Db, get_many
 from ...storage.store import Store
 from ..review.blindness import secrets
@@ -83,7 +84,7 @@ class GridSource:
         with store.read() as db:
             laid_out = {name: _laid_out(db, sheet) for name, sheet in study.sheets.items()}
             sheets = {name: sheet for name, sheet in laid_out.items() if len(sheet.items)}
-            colours = SystemColours(facts.system_names(db).values())
+            colours = SystemColours(names_as_added(db))
             shown = (
                 None if around is None else [each for sheet in sheets.values() for each in sheet.items.ids]
             )

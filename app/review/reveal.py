@@ -10,6 +10,7 @@ from ...judge.spending import Spending
 from ...judge.system_colours import SystemColours
 from ...storage.queries import facts, judgments, passwords
 from ...storage.queries.attempts import spending
+from ...storage.queries.systems import names_as_added
 from ...storage.rows import Db, get_many
 from . import blindness
 from .sheet import ItemSheet
@@ -78,5 +79,5 @@ def hidden_parts(db: Db, sheet: ItemSheet, *, but: Rater | None = None) -> Revea
         facts.value(db, item.id, REFERENCE_ANSWER),
         tuple(map(typed.mask, facts.value(db, item.id, MESSAGES) or ())),
         None if item.rival_id else spending(db, attempts).get(item.attempt_id or ""),
-        SystemColours(facts.system_names(db).values()),
+        SystemColours(names_as_added(db)),
     )

@@ -5,10 +5,11 @@ from typing import Any
 
 from sqlalchemy import select
 
-from ...judge.facts import NAME, SETTINGS
+from ...judge.facts import FIRST_RUN, NAME, SETTINGS
+from ...judge.ids import now_ms
 from ..rows import Db
 from ..tables.evidence import attempt, fact, system
-from ..tables.withdrawal import both
+from ..tables.withdrawal import both, import_part
 from . import facts
 
 
@@ -21,6 +22,24 @@ def name_histories(db: Db) -> dict[str, list[str]]:
     for system_id, name in db.execute(query.order_by(fact.c.revision, fact.c.id)):
         found[system_id].append(name)
     return dict(found)
+
+
+def names_as_added(db: Db) -> list[str]:
+    """The current names, oldest system first. Those that came together are in order of their first names."""
+    histories, added_ms = name_histories(db), facts.values(db, FIRST_RUN)
+    imports = select(import_part.c.created_ms, import_part.c.added).where(
+        import_part.c.table_name == "system"
+    )
+    for created_ms, ids in db.execute(imports.order_by(import_part.c.created_ms.desc())):
+        added_ms |= dict.fromkeys(ids, created_ms)
+    in_order = sorted(histories, key=lambda each: (added_ms.get(each, 0), histories[each]))
+    return list(dict.fromkeys(histories[each][-1] for each in in_order))
+
+
+def name_for_run(db: Db, system_id: str, name: str) -> None:
+    if facts.value(db, system_id, NAME) is None:
+        facts.revise(db, system_id, FIRST_RUN, now_ms())
+    facts.revise(db, system_id, NAME, name)
 
 
 def telling_names(db: Db) -> list[str]:

@@ -30,6 +30,6 @@ def test_a_hundred_systems_have_a_hundred_colours():
     assert len({ImageColor.getrgb(systems.of(name)) for name in names}) == 100
 
 
-def test_a_colour_depends_on_the_names_alone():
-    assert SystemColours("ba").of("b") == SystemColours("aab").of("b") != SystemColours("ab").of("a")
+def test_a_colour_depends_on_the_order_alone():
+    assert SystemColours("ba").of("a") == SystemColours("aab").of("b") != SystemColours("ab").of("a")
     assert SystemColours("ab").of("c") is None

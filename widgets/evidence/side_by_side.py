@@ -14,6 +14,7 @@ from ...judge.records import Attempt
 from ...judge.system_colours import SystemColours
 from ...storage.queries import evidence as stored
 from ...storage.queries import facts
+from ...storage.queries.systems import names_as_added
 from ...storage.rows import Db, get
 from ..actions import KeyAction, grouped
 from ..blindness import record_shown
@@ -108,9 +109,7 @@ class SideBySide(QWidget):
 
         def read() -> tuple[list[_Offer], SystemColours]:
             with store.read() as db:
-                return [_read_offer(db, each) for each in candidates], SystemColours(
-                    facts.system_names(db).values()
-                )
+                return [_read_offer(db, each) for each in candidates], SystemColours(names_as_added(db))
 
         def offer(found: tuple[list[_Offer], SystemColours]) -> None:
             for place, side in enumerate(self.sides):

@@ -16,7 +16,7 @@ from ...app.importing.report import ImportReport
 from ...app.importing.request import ImportRequest
 from ...judge.errors import ProofdeskError
 from ...judge.progress import Progress
-from ...storage.queries import facts
+from ...storage.queries.systems import names_as_added
 from ..bridge import Job
 from ..controls import STRETCH, button, column, frame, label, row
 from ..desk import Desk
@@ -133,15 +133,15 @@ class ImportDialog(QDialog):
         request = request.without(format.unused_options)
         store, formats = self._desk.store, self._formats
 
-        def work(progress: Progress) -> tuple[ImportReport, str | None, set[str]]:
+        def work(progress: Progress) -> tuple[ImportReport, str | None, list[str]]:
             with store.read() as db:
-                systems = set(facts.system_names(db).values())
+                systems = names_as_added(db)
             return *preview_import(store, formats, request, progress), systems
 
         self._run("Reading…", work, partial(self._show_preview, request, format))
 
     def _show_preview(
-        self, request: ImportRequest, format: ImportFormat, outcome: tuple[ImportReport, str | None, set[str]]
+        self, request: ImportRequest, format: ImportFormat, outcome: tuple[ImportReport, str | None, list[str]]
     ) -> None:
         report, fault, systems = outcome
         has_table = "rater_kind" in format.options

@@ -57,7 +57,7 @@ class ImportPreview(QStackedWidget):
         set_role(self._message, "error" if is_error else "muted")
         self.setCurrentWidget(self._message_card)
 
-    def show_report(self, report: ImportReport, systems: set[str], *, with_raters: bool) -> None:
+    def show_report(self, report: ImportReport, systems: list[str], *, with_raters: bool) -> None:
         """`systems` are those that the project has already."""
         first, stop, rest = report.summary().partition(". ")
         self._summary.setText(first + stop.strip())
@@ -68,7 +68,7 @@ class ImportPreview(QStackedWidget):
             banner = Banner()
             self._notes.addWidget(banner)
             banner.say(naming_fields(note), "warning")
-        self._grid.show_cases(report.cases, SystemColours([*systems, *filter(None, report.cases)]))
+        self._grid.show_cases(report.cases, SystemColours([*systems, *sorted(filter(None, report.cases))]))
         self._problems_title.setText(counted(len(report.problems), "problem").capitalize())
         self._list(report.problems[:_PROBLEMS_SHOWN])
         for part in (self._problems_title, self.problems):

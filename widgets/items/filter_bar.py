@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from ...app.finding import indexing
 from ...app.finding.listing import OPEN_EYED_STATES, STATES, Filter, FilterChoices
-from ...judge.system_colours import SystemColours
 from ..asking import InputPrompt
 from ..choosers import dot_systems
 from ..controls import STRETCH, button, column, row, tooltip
@@ -132,7 +131,7 @@ class FilterBar(QWidget):
         self._state.offer("Any state", {each: NOT_GRADED if each == "Open" else each for each in states})
         self._category.offer("Any category", {each: each for each in self._choices.categories})
         self._system.offer("Any system", self._choices.systems if is_open_eyed else {})
-        dot_systems(self._system, SystemColours(self._choices.systems.values()))
+        dot_systems(self._system, self._choices.colours)
         self.more.offer(self._choices, is_open_eyed=is_open_eyed)
         self._views.clear()
         for name, saved in self._choices.views.items():

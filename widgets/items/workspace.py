@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from ...app.finding import listing
 from ...app.finding.listing import Filter, FilterChoices, Listing
-from ...judge.system_colours import SystemColours
 from ...judge.wording import counted
 from ...storage.queries import workspace
 from ..actions import KeyAction
@@ -195,7 +194,7 @@ class ItemsWorkspace(Workspace):
         self.model.rows.read_again()
 
     def _offer(self, choices: FilterChoices) -> None:
-        self.model.colours = SystemColours(choices.systems.values())
+        self.model.colours = choices.colours
         self.list.show_columns_for(choices)
         self.filters.set_choices(choices)
 

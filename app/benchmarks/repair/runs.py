@@ -8,7 +8,7 @@ from typing import Any
 
 from ....judge.assets import Asset, site_assets
 from ....judge.errors import ProofdeskError, unknown
-from ....judge.facts import NAME, VIEWPORT
+from ....judge.facts import VIEWPORT
 from ....judge.judgments import Judgment
 from ....judge.pages import Action, Site, Viewport
 from ....judge.progress import Progress, no_progress
@@ -16,7 +16,7 @@ from ....judge.protocol import Protocol
 from ....judge.records import Attempt, Item, System, Turn
 from ....judge.repair.tasks import MEASURED, PIXELS, VARIANT, RepairTask, Variant, benchmark_of
 from ....judge.repair.trajectory import RepairTurn
-from ....storage.queries import evidence, facts, protocols
+from ....storage.queries import evidence, facts, protocols, systems
 from ....storage.rows import Db, append, get
 from ....storage.store import Store
 from ...capturing.render_pool import RenderContext, RenderPool
@@ -203,7 +203,7 @@ def _store_result(db: Db, output: Output, measured: MeasuredRepair, sheet_png: b
     answer = Judgment(item.id, outcome.id, PIXELS.id, value=score.outcome, note=score.in_words())
     append(db, [system, attempt, *assets, turn, item, outcome, PIXELS, answer.imported()])
     facts.revise(db, item.id, MEASURED, measured.to_json())
-    facts.revise(db, system.id, NAME, variant.system_name)
+    systems.name_for_run(db, system.id, variant.system_name)
     facts.revise(db, system.id, VARIANT, asdict(variant))
     facts.revise(db, attempt.id, VIEWPORT, [task.recipe.viewport.width_px, task.recipe.viewport.height_px])
 

@@ -7,6 +7,7 @@ import pytest
 
 from proofdesk import ProofdeskError
 from proofdesk.app.agents.recipe import AGENT_SETTINGS
+from proofdesk.app.results.analyst import Analyst
 from proofdesk.judge.ids import content_id
 from proofdesk.judge.records import System
 from proofdesk.storage.queries import facts
@@ -36,6 +37,25 @@ def test_one_shot_keeps_a_page_or_a_failed_turn_and_never_asks_twice(project, se
     run("verify", tmp_path / "study.proofdesk")
     with pytest.raises(ProofdeskError, match="other settings"):
         project.run_agent(model="m", max_tokens=5)
+
+
+def test_a_system_keeps_its_colour_when_others_are_imported_run_or_renamed(project, server, tmp_path):
+    def import_(*names):
+        table = tmp_path / f"{names[0]}.csv"
+        table.write_text("item,system,rater,value\n" + "".join(f"t|{n},{n},ann,YES\n" for n in names))
+        project.import_(table)
+
+    def colours(*names):
+        return [Analyst(project._store).system_colours.of(name) for name in names]
+
+    server.reply = lambda asked: page("Tea")
+    import_("z", "y")
+    project.run_agent(model="m", tasks=task_file(tmp_path, "Sell tea"))
+    before = colours("z", "y", "m (one shot)")
+    import_("b")
+    project.rename(system="z", to="a")
+    *after, added = colours("a", "y", "m (one shot)", "b")
+    assert after == before and len({*after, added} - {None}) == 4
 
 
 def test_an_edited_function_is_not_the_same_system(project, tmp_path):

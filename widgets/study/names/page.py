@@ -11,6 +11,7 @@ from ....judge.judgments import Rater
 from ....judge.system_colours import SystemColours
 from ....judge.wording import counted
 from ....storage.queries import raters
+from ....storage.queries.systems import names_as_added
 from ...actions import KeyAction
 from ...bridge import Latest
 from ...controls import button, column, label, named, tooltip
@@ -60,18 +61,17 @@ class NamesPage(TabPage):
     def refresh(self) -> None:
         store, me = self._desk.store, self._desk.rater
 
-        def read() -> tuple[list[RosterEntry], Rater]:
+        def read() -> tuple[list[RosterEntry], Rater, SystemColours]:
             with store.read() as db:
-                return roster(db), raters.called(db, me.name)
+                return roster(db), raters.called(db, me.name), SystemColours(names_as_added(db))
 
         self._reads.read(read, lambda found: self._show(*found))
 
-    def _show(self, entries: list[RosterEntry], me: Rater) -> None:
+    def _show(self, entries: list[RosterEntry], me: Rater, systems: SystemColours) -> None:
         self._desk.rater = me
         before, self._entries = self._current(), []
         self.list.clear()
         self._entries = entries
-        systems = SystemColours(each.name for each in entries if each.kind == "system")
         self.list.addTopLevelItems([_item(each, systems) for each in entries])
         self._stack.setCurrentIndex(0 if entries else 1)
         self._about.setVisible(bool(entries))

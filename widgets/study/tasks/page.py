@@ -13,7 +13,8 @@ from ....app.corrections.cases import corrected_ids
 from ....app.outline.tasks import StudyOutline, read_outline
 from ....app.review.queue import Queue
 from ....judge.protocol import Protocol
-from ....storage.queries import facts, protocols
+from ....storage.queries import protocols
+from ....storage.queries.systems import names_as_added
 from ...actions import KeyAction
 from ...bridge import Latest
 from ...controls import STRETCH, button, column, frame, row, tooltip
@@ -84,9 +85,9 @@ class TasksPage(TabPage):
         ]
 
     def refresh(self) -> None:
-        def read() -> tuple[StudyOutline, list[Protocol], set[str], set[str]]:
+        def read() -> tuple[StudyOutline, list[Protocol], list[str], set[str]]:
             with self._desk.store.read() as db:
-                systems = set(facts.system_names(db).values())
+                systems = names_as_added(db)
                 return read_outline(db), list(protocols.in_force(db).values()), systems, corrected_ids(db)
 
         self._reading.read(read, lambda found: self._show(*found))
@@ -127,7 +128,7 @@ class TasksPage(TabPage):
         return made
 
     def _show(
-        self, outline: StudyOutline, in_force: Sequence[Protocol], systems: set[str], corrected: set[str]
+        self, outline: StudyOutline, in_force: Sequence[Protocol], systems: list[str], corrected: set[str]
     ) -> None:
         self._corrected = corrected
         self._own_names = [each.name for each in outline.own_tasks]

@@ -44,7 +44,7 @@ class StepsPanel(QFrame):
         page = column(*(column(*parts) for parts in steps), STRETCH, gap=3 * GRID, margin=2 * GRID)
         self.setLayout(column(scrolling(page), row(self._grade, margin=(2 * GRID, 12)), gap=0, margin=(1, 0)))
 
-    def show_outline(self, outline: StudyOutline, protocols: Sequence[Protocol], systems: set[str]) -> None:
+    def show_outline(self, outline: StudyOutline, protocols: Sequence[Protocol], systems: list[str]) -> None:
         asked = dict.fromkeys(each.heading for protocol in protocols for each in protocol.questions.values())
         self._questions.setText(some_of([*asked]) or "Yes, partly or no for each test, to begin with.")
         tests, items = (

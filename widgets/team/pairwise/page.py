@@ -10,7 +10,8 @@ from ....app.teams import pairwise
 from ....app.teams.sections import preference_sections
 from ....judge.system_colours import SystemColours
 from ....judge.wording import counted
-from ....storage.queries import facts, items
+from ....storage.queries import items
+from ....storage.queries.systems import names_as_added
 from ...actions import KeyAction
 from ...bridge import Latest
 from ...controls import STRETCH, button, clear, column, scrolling
@@ -46,7 +47,7 @@ class PairsPage(TabPage):
         def read() -> tuple[list[str], list[Section], SystemColours]:
             with store.read() as db:
                 pair_ids = items.search(db, [(pairwise.BENCHMARK, "pair")])
-                systems = SystemColours(facts.system_names(db).values())
+                systems = SystemColours(names_as_added(db))
             return pair_ids, preference_sections(load_study(store)) if pair_ids else [], systems
 
         self._reads.read(read, lambda found: self._show(*found))
