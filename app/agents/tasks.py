@@ -14,7 +14,7 @@ from ...storage.formats.problems import Problem
 from ...storage.formats.source import Entry, open_entry
 from ...storage.formats.task_lists import ListedTask, instruction_of, tests_in
 from ...storage.formats.text import as_text, read_objects
-from ...storage.queries import attempts, evidence, facts, refcraft
+from ...storage.queries import attempts, evidence, facts, protocols, refcraft
 from ...storage.queries.attempts import ItemKind
 from ...storage.rows import Db, get_all
 from ..benchmarks.mm_webgen.scoring import BENCHMARK, MEDIA_BENCHMARKS
@@ -82,10 +82,12 @@ def build_tasks(
 def _of_project(db: Db) -> list[BuildTask]:
     forms, definitions, repairs = attempts.forms(db), refcraft.definitions(db), facts.values(db, TRAJECTORY)
     checks, found = {check.id: check for check in get_all(db, Check)}, []
+    harnessed = {name for name, protocol in protocols.in_force(db).items() if protocol.name == "agent-runs"}
+    browsing = _BROWSING | harnessed
     for task in sorted(get_all(db, Task), key=lambda task: (task.key, task.id)):
         # The media items of a page belong to that page alone.
         own = {form for form in forms.get(task.id, ()) if form.benchmark not in MEDIA_BENCHMARKS.values()}
-        builds = own and task.instruction.strip() and not any(form.benchmark in _BROWSING for form in own)
+        builds = own and task.instruction.strip() and not any(form.benchmark in browsing for form in own)
         if definition := definitions.get(task.id):
             entries = definition.entries()
             own = own | {ItemKind(entry.benchmark, "check", entry.check.id) for entry in entries}

@@ -14,6 +14,7 @@ from proofdesk.storage.queries import facts
 from proofdesk.storage.writing import write_files
 from support.agents import edit, page, shown, task_file, turns
 from support.commands import run
+from support.harnesses import harbor_job
 from support.model_server import Raw, success
 from support.reference_sets import write_evaluation, write_tasks
 
@@ -46,7 +47,7 @@ def test_a_system_keeps_its_colour_when_others_are_imported_run_or_renamed(proje
         project.import_(table)
 
     def colours(*names):
-        return [Analyst(project._store).system_colours.of(name) for name in names]
+        return [Analyst(project._store, ()).system_colours.of(name) for name in names]
 
     server.reply = lambda asked: page("Tea")
     import_("z", "y")
@@ -56,6 +57,13 @@ def test_a_system_keeps_its_colour_when_others_are_imported_run_or_renamed(proje
     project.rename(system="z", to="a")
     *after, added = colours("a", "y", "m (one shot)", "b")
     assert after == before and len({*after, added} - {None}) == 4
+
+
+def test_nobody_is_asked_to_build_a_page_for_a_harness_s_errand(project, tmp_path):
+    write_files(tmp_path / "job", harbor_job())
+    project.import_(tmp_path / "job")
+    with pytest.raises(ProofdeskError, match="no task to build"):
+        project.run_agent(model="m")
 
 
 def test_an_edited_function_is_not_the_same_system(project, tmp_path):
