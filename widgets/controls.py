@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -74,13 +76,26 @@ class ElidedLabel(QLabel):
 
 
 class NameLabel(ElidedLabel):
-    """A system's or rater's name. Long ones often differ only at their ends, so it is cut in its middle."""
+    """Long names often differ only at their ends, so one is cut in its middle. Its tooltip has it whole."""
 
     cut = Qt.TextElideMode.ElideMiddle
 
-    def __init__(self, name: str, role: TextRole = "strong") -> None:
-        super().__init__(name, role)
+    def __init__(self, name: str = "", role: TextRole = "strong") -> None:
+        super().__init__(role=role)
+        self.setText(name)
+
+    def setText(self, name: str) -> None:
+        super().setText(name)
         self.setToolTip(tooltip(name))
+
+
+class WrappingDelegate(QStyledItemDelegate):
+    """For cells whose text wraps. Qt's own hint forgets the style sheet's padding, and comes a line short."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        padded = QStyleOptionViewItem(option)
+        padded.rect = option.rect.adjusted(GRID, 0, -GRID, 0)
+        return super().sizeHint(padded, index)
 
 
 class Glyph(QWidget):

@@ -1,6 +1,7 @@
 """Charts laid out as plain shapes, in pixels from the top left. The window and matplotlib paint them."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -89,7 +90,12 @@ def ticks(low: float, high: float, most: int) -> list[float]:
     rough = (high - low) / max(2, most) or 1
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * each for each in (1, 2, 2.5, 5, 10) if power * each >= rough * 0.999)
-    return [k * step for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    found = [k * step for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+    return found if len(found) > 1 or high <= low else ticks(low, high, most + 1)  # one alone gives no scale
+
+
+def width_in_letters(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _bars(drawing: Drawing, chart: Bars) -> None:
@@ -131,7 +137,7 @@ def _bars(drawing: Drawing, chart: Bars) -> None:
 
 
 def _room_for(labels: Iterable[str]) -> float:
-    return max(_SHORT_LABEL, *map(len, labels)) * _CHARACTER + 24
+    return max(_SHORT_LABEL, *map(width_in_letters, labels)) * _CHARACTER + 24
 
 
 def _bar_label(bar: Bar, place: Rect, *, is_tight: bool) -> list[TextShape]:
@@ -141,7 +147,7 @@ def _bar_label(bar: Bar, place: Rect, *, is_tight: bool) -> list[TextShape]:
     upper, lower = Rect(place.x, place.y + 2, place.w, 17), Rect(place.x, place.y + 19, place.w, 14)
     if first and is_tight:
         return [TextShape(upper, first, ink), TextShape(lower, second, "muted", small=True)]
-    if len(bar.label) * _CHARACTER <= place.w:
+    if width_in_letters(bar.label) * _CHARACTER <= place.w:
         return [TextShape(place, bar.label, ink)]
     first, second = in_two(bar.label)
     return [
@@ -166,7 +172,7 @@ def _square_height(chart: Grid) -> int:
 
 
 def _grid(drawing: Drawing, chart: Grid) -> None:
-    longest = max(len(text) for text in (*chart.labels, chart.row_title))
+    longest = max(map(width_in_letters, (*chart.labels, chart.row_title)))
     left, top = min(drawing.width * 0.3, longest * _CHARACTER + 24), _TITLE + 40
     wide, tall = min(120, (drawing.width - left) / len(chart.labels)), _square_height(chart)
     across = Rect(left, _TITLE, wide * len(chart.labels), 16)
@@ -176,7 +182,7 @@ def _grid(drawing: Drawing, chart: Grid) -> None:
     )
     for row, name in enumerate(chart.labels):
         drawing.words.append(
-            TextShape(Rect(left + row * wide, top - 20, wide, 18), name, align="center", small=True)
+            TextShape(Rect(left + row * wide + 4, top - 20, wide - 8, 18), name, align="center", small=True)
         )
         drawing.words.append(
             TextShape(Rect(0, top + row * tall, left - 10, tall), name, align="right", small=True)

@@ -2,7 +2,6 @@
 
 import io
 import threading
-import unicodedata
 import warnings
 from functools import cache
 from typing import Any, Literal
@@ -15,7 +14,7 @@ from matplotlib.transforms import Affine2D, Transform
 
 from ...judge.system_colours import SystemColours
 from .blocks import Chart
-from .drawing import Drawing, Patch, TextShape, lay_out
+from .drawing import Drawing, Patch, TextShape, lay_out, width_in_letters
 from .tables import one_line
 
 _INKS = {
@@ -102,7 +101,7 @@ def _text(words: TextShape, transform: Transform) -> Text:
 
 def _fitted(text: str, room: float) -> str:
     """Cut to about `room` letters. An SVG's reader chooses the font, so it cannot be measured."""
-    length = sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+    length = width_in_letters(text)
     if length <= room:
         return text
     half = max(1, int(len(text) * (room - 2) / length / 2))

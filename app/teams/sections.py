@@ -132,5 +132,6 @@ def _finding(found: pairwise.Preferences) -> str:
         return "There are too few votes to rank the systems."
     floor = first.strength.interval[0]
     if close := [other for other, each in rest if not each.strength.below(floor)]:
-        return f"{name} leads, but its interval overlaps that of {', '.join(close)}."
+        others = f"that of {close[0]}" if len(close) == 1 else f"those of {len(close):,} other systems"
+        return f"{name} leads, but its interval overlaps {others}."
     return f"{name} is preferred to every other system."

@@ -7,13 +7,16 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QLabel
 
 from proofdesk.app.document.blocks import DECIMAL, Bar, Bars
-from proofdesk.app.document.drawing import lay_out
+from proofdesk.app.document.drawing import lay_out, ticks
+from proofdesk.app.review.reveal import RevealedAnswers, RevealedItem
+from proofdesk.judge.judgments import Judgment, Rater
 from proofdesk.judge.questions import ChoiceQuestion
 from proofdesk.judge.records import Turn
 from proofdesk.judge.stats.figure import Figure
 from proofdesk.widgets.actions import Keymap
 from proofdesk.widgets.form.rows import ChoiceRow
 from proofdesk.widgets.key_button import KeyButton
+from proofdesk.widgets.review.revealed import RevealedPanel
 from proofdesk.widgets.shell.key_sheet import KeySheet
 from proofdesk.widgets.shell.workspaces import WORKSPACES
 from support.desk_study import make_study
@@ -102,3 +105,18 @@ def test_a_chart_writes_long_names_whole(width):
     lines = [each for each in lay_out(chart, width).words if each.rect.x == 4]
     assert "".join(each.text for each in lines).replace(" ", "") == "".join(names).replace(" ", "")
     assert all(len(each.text) * 6 < each.rect.w for each in lines)
+
+
+def test_a_narrow_axis_has_more_than_its_zero():
+    assert ticks(-45, 45, 3) == [-25, 0, 25]
+
+
+def test_a_long_name_leaves_room_for_its_answer(qtbot, theme):
+    question = ChoiceQuestion(name="outcome", prompt="Does it work?", options=("NO", "PARTIAL", "YES"))
+    judge = Rater.of("model", "WebJudge o4-mini-2025-04-16 (key screenshots, threshold 3)")
+    answers = RevealedAnswers(judge, ((question, Judgment("item", question.id, judge.id, value="PARTIAL")),))
+    qtbot.addWidget(panel := RevealedPanel())
+    panel.setFixedWidth(330)
+    panel.show_revelation(RevealedItem((), None, (answers,)), 0)
+    [said] = (each for each in panel.findChildren(QLabel) if each.text() == "PARTIAL")
+    assert said.width() >= said.fontMetrics().horizontalAdvance("PARTIAL")

@@ -4,14 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ...judge.evidence import Evidence
-from ..controls import STRETCH, ElidedLabel, column, label, row
+from ..controls import STRETCH, ElidedLabel, NameLabel, column, label, row
 from ..theme.tokens import GRID
 
 
 class BriefView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._title, self._category = ElidedLabel(role="strong"), ElidedLabel(role="small")
+        self._title, self._category = NameLabel(), ElidedLabel(role="small")
         self._asked, self._expected, self._answer, self._site = (_Passage() for _ in range(4))
         self._evidence: Evidence | None = None
         self._shows_site = False

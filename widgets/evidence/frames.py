@@ -122,7 +122,7 @@ def _why_none(evidence: Evidence, turn: int | None) -> str:
     if turn is not None:
         why = evidence.turns[turn].details.get("screenshot_missing")
         return (
-            f"The screenshot of this turn is missing.\n{why}"
+            f"The screenshot of this turn is missing: {why}."
             if why
             else "No screenshot was taken at this turn."
         )

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...judge.pages import Viewport
 from ...render.live import LivePage
-from ..controls import STRETCH, ElidedLabel, column, row, tooltip
+from ..controls import STRETCH, ElidedLabel, column, label, row, tooltip
 from ..desk import Desk
 from ..theme.tokens import GRID
 from .live_stage import LiveSource, LiveStage
@@ -23,7 +23,10 @@ class PlainPage(QWidget):
         self._stage.deck.leave_requested.connect(self.left)
         self._stage.issues_changed.connect(self._show_issues)
         self._stage.failed.connect(self._remark.setText)
-        foot = row(self._stage.controls, self._remark, STRETCH, margin=(GRID, 2))
+        way_out = label("F6 leaves the page", "small")
+        way_out.hide()
+        self._stage.deck.keyboard_changed.connect(lambda: way_out.setVisible(self.page.has_keyboard()))
+        foot = row(self._stage.controls, self._remark, STRETCH, way_out, margin=(GRID, 2))
         layout = column(self._stage, foot, gap=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)

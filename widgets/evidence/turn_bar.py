@@ -194,5 +194,6 @@ def _split(words: str) -> tuple[str, str]:
     """What fits the turn's line, and the rest of a long instruction, which runs on below it."""
     if len(words) <= _LINE_CHARACTERS:
         return words, ""
-    lead = words[:_LINE_CHARACTERS].rpartition(" ")[0] or words[:_LINE_CHARACTERS]
+    space = words.rfind(" ", _LINE_CHARACTERS // 2, _LINE_CHARACTERS)
+    lead = words[: space if space > 0 else _LINE_CHARACTERS]
     return lead, words[len(lead) :].lstrip()

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...judge.search import Hit
+from ...judge.wording import in_two
 from ..theme.tokens import GRID, colours
 from . import model
 from .model import Index, ItemsModel
@@ -149,6 +150,9 @@ class _LineDelegate(QStyledItemDelegate):
         elif index.column() in (model.ITEM, model.SYSTEM):  # long names differ at their ends
             option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
             option.textElideMode = Qt.TextElideMode.ElideMiddle
+            room = option.rect.width() - (3 if option.icon.isNull() else 5) * GRID
+            if option.fontMetrics.horizontalAdvance(option.text) > room:
+                option.text = "\N{LINE SEPARATOR}".join(in_two(option.text))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if self._items.group_at(index.row()):

@@ -146,7 +146,8 @@ class RunPanel(QWidget):
         self._progress.setLayout(column(self._bar, switches))
         self._report = Banner()
         told = column(self._summary, self._destination, row(self._allow_button, STRETCH), gap=4, margin=GRID)
-        self.setLayout(column(frame("well", told), self._starting, self._progress, self._report, gap=12))
+        self._told = frame("well", told)
+        self.setLayout(column(self._told, self._starting, self._progress, self._report, gap=12))
 
     def _forecast_again(self) -> None:
         if self._offer:
@@ -186,7 +187,8 @@ class RunPanel(QWidget):
 
     def _show_state(self) -> None:
         run = self._active.get(self._subject)
-        self._starting.setVisible(run is None)
+        for part in (self._told, self._starting):
+            part.setVisible(run is None)
         self._run_button.setEnabled(self.can_run())
         self._progress.setVisible(run is not None)
         if run:

@@ -8,7 +8,7 @@ from ...judge.judgments import Judgment
 from ...judge.questions import Question
 from ...judge.spending import Spending, total
 from ..citing_label import citing_label
-from ..controls import ElidedLabel, clear, column, label, row
+from ..controls import NameLabel, clear, column, label, row
 from ..evidence.marks import Overlay
 from ..theme.system_marks import SystemDot
 from ..theme.tokens import GRID, rater_colour
@@ -56,7 +56,8 @@ class RevealedPanel(QFrame):
     def _add(self, who: str, said: str, reasons: str = "") -> QLayout:
         answers = citing_label(said, "body", self._turn_count, self.turn_requested.emit)
         answers.setAlignment(Qt.AlignmentFlag.AlignRight)
-        line = row(ElidedLabel(who, "strong"), answers)
+        answers.setMinimumWidth(min(answers.fontMetrics().horizontalAdvance(said) + 2, 14 * GRID))
+        line = row(NameLabel(who), answers)
         line.setStretch(1, 1)
         self._lines.addLayout(line)
         if reasons:

@@ -45,7 +45,7 @@ class PeopleCard(QFrame):
 
     def _lay_out(self) -> None:
         grid = QGridLayout()
-        grid.setHorizontalSpacing(4 * GRID)
+        grid.setHorizontalSpacing(3 * GRID)
         grid.setVerticalSpacing(GRID // 2)
         has_controls = any(person.controls_answered for person in self._people.values())
         headings = _HEADINGS if has_controls else _HEADINGS[:-1]
@@ -61,7 +61,7 @@ class PeopleCard(QFrame):
                 move = button("Reassign…", partial(self._reassign, name))
                 move.setAccessibleName(f"Reassign the open items of {name}")
                 grid.addWidget(move, line, len(headings))
-        for place, stretch in enumerate((2, 3, 0, 3, 0)):
+        for place, stretch in enumerate((3, 3, 0, 2, 0)):
             grid.setColumnStretch(place, stretch)
         clear(self._table)
         self._table.addLayout(grid)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit, QSpinBox, QWidget
 
 from ....app.agents.recipe import LEVELS
+from ...choosers import NameBox
 from ...controls import STRETCH, column, label, row
 from ...fold import Fold
 from ...hints_field import HintsField
@@ -28,7 +29,7 @@ class AgentForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._strategy, self._model, self._about = QComboBox(), QComboBox(), label(role="muted", wrap=True)
+        self._strategy, self._model, self._about = QComboBox(), NameBox(), label(role="muted", wrap=True)
         for name, (title, _) in _STRATEGIES.items():
             self._strategy.addItem(title, name)
         self._name = QLineEdit()

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from ....app.benchmarks.refcraft.editing import KeypointRow
 from ....app.judging import judges
 from ....judge.assets import Asset
 from ....judge.refcraft.tasks import ReferenceTask
-from ...controls import STRETCH, button, column, label, named, row
+from ...choosers import NameBox
+from ...controls import STRETCH, WrappingDelegate, button, column, label, named, row
 from ...desk import Desk
 from ...messages import Banner
 from ...theme.tokens import GRID
@@ -30,9 +31,10 @@ class DraftDialog(QDialog):
         self.finished.connect(self.deleteLater)
         self._desk, self._task, self._load = desk, task, load
         self._draft: _Draft = ([], [])
-        self._model, self.banner = named(QComboBox(minimumContentsLength=18), "Model"), Banner()
+        self._model, self.banner = named(NameBox(minimumContentsLength=18), "Model"), Banner()
         self.list = named(QListWidget(), "Proposals")
         self.list.setWordWrap(True)
+        self.list.setItemDelegate(WrappingDelegate(self))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._ask = button("Ask", self._request, icon_name="robot")
         self._accept = button("Add the ticked ones", self._choose, role="primary")

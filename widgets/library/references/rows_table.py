@@ -6,7 +6,6 @@ from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelInde
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
-    QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
@@ -15,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from ....app.benchmarks.refcraft.editing import KeypointRow
 from ....judge.refcraft.tasks import Keypoint
-from ...controls import tooltip
+from ...controls import WrappingDelegate, tooltip
 from ...theme.tokens import GRID
 
 Offers = Mapping[int, Callable[[], Sequence[str]]]
@@ -83,7 +82,7 @@ class RowsTable(QTableWidget):
             self.edited.emit()
 
 
-class _Chooser(QStyledItemDelegate):
+class _Chooser(WrappingDelegate):
     def __init__(self, offers: Offers, parent: QWidget) -> None:
         super().__init__(parent)
         self._offers = offers

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QListWidget, QWidget
 
 from ....app.capturing.stored import playable_site
@@ -17,7 +18,7 @@ from ....judge.refcraft.scenarios import ScenarioStep, in_words, steps_of_trace
 from ....judge.refcraft.tasks import validated
 from ....storage.rows import Db
 from ...clashes import ClashBanner
-from ...controls import STRETCH, button, column, label, named, row
+from ...controls import STRETCH, WrappingDelegate, button, column, label, named, row
 from ...desk import Desk
 from ...messages import Banner
 from ...theme.tokens import GRID
@@ -72,12 +73,15 @@ class ScenarioDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Scenario")
-        self.setMinimumWidth(92 * GRID)
+        self.setMinimumSize(92 * GRID, 68 * GRID)
         self.finished.connect(self.deleteLater)
         self._desk, self._item_id, self._steps, self._viewport = desk, item_id, list(steps), viewport
         self._scenario, self._guard, self._clash = scenario, Guard(desk.store), ClashBanner()
         self._guard.has_shown(scenario, saved)
         self.list, self.banner = named(QListWidget(), "Steps"), Banner()
+        self.list.setWordWrap(True)
+        self.list.setItemDelegate(WrappingDelegate(self))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._show(steps, viewport)
         self.kind = named(QComboBox(), "What to assert")
         self.kind.addItems(list(_ASSERTIONS))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QSpinBox, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QSpinBox, QTableWidgetItem, QWidget
 
 from ....app.authoring.adding import add_lines, preview_lines
 from ....app.authoring.change import TasksChange
@@ -12,7 +12,8 @@ from ....app.authoring.drafting import DraftRequest, draft_tests, forecast_draft
 from ....app.judging import judges
 from ....app.runs.report import RunReport
 from ....storage.formats.task_sheets import TaskLine
-from ...controls import STRETCH, column, frame, label, named, row
+from ...choosers import NameBox
+from ...controls import STRETCH, WrappingDelegate, column, frame, label, named, row
 from ...desk import Desk
 from ...judges.run_panel import RunPanel
 from ...theme.tokens import GRID
@@ -25,8 +26,8 @@ class DraftsDialog(ChangeDialog):
     def __init__(self, desk: Desk, parent: QWidget, tasks: Sequence[str], task: str) -> None:
         super().__init__(desk, parent, "Draft tests with a model", "Add the ticked tests")
         self._drafts: list[TaskLine] = []
-        self._model = named(QComboBox(minimumContentsLength=14), "Model")
-        self._task = named(QComboBox(minimumContentsLength=20), "Task")
+        self._model = named(NameBox(minimumContentsLength=24), "Model")
+        self._task = named(NameBox(minimumContentsLength=20), "Task")
         self._task.addItem("every task", "")
         for name in tasks:
             self._task.addItem(name, name)
@@ -37,6 +38,7 @@ class DraftsDialog(ChangeDialog):
         self.run = RunPanel(desk, "Draft", "Drafting tests")
         self.table = plain_table("Drafts", "Task", "What to do", "What should happen")
         self.table.setWordWrap(True)
+        self.table.setItemDelegate(WrappingDelegate(self))
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.verticalHeader().setMinimumSectionSize(5 * GRID)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)

@@ -11,7 +11,7 @@ from ....judge.protocol import Protocol
 from ....judge.system_colours import SystemColours
 from ....judge.wording import counted
 from ...controls import STRETCH, NameLabel, button, clear, column, frame, label, row, scrolling
-from ...theme.system_marks import SystemDot
+from ...theme.system_marks import DOT_PX, SystemDot
 from ...theme.tokens import GRID
 
 _Act = Callable[[], object]
@@ -57,7 +57,6 @@ class StepsPanel(QFrame):
         colours, pages = SystemColours(systems), counted(len(outline.own_tasks), "page")
         for name in sorted(systems, key=lambda name: (name not in outline.paged, name)):
             has = f"{len(outline.paged[name]):,} of {pages}" if name in outline.paged else "imported"
-            self._systems.addLayout(
-                row(SystemDot(colours, name), NameLabel(name), STRETCH, label(has, "small"))
-            )
+            heading = row(SystemDot(colours, name), NameLabel(name), STRETCH)
+            self._systems.addLayout(column(heading, row(DOT_PX + 2 + GRID, label(has, "small")), gap=0))
         self._grade.setEnabled(items > 0)

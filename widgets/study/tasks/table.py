@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem, QTableView
 
 from ....app.outline.tasks import OutlinedTask, StudyOutline
 from ....judge.records import Check, Task
 from ....judge.wording import counted
-from ...controls import tooltip
+from ...controls import WrappingDelegate, tooltip
 from ...theme.tokens import GRID, colours
 
 _HEADINGS = ("Task or test", "What to do", "What should happen", "Category")
@@ -86,8 +86,9 @@ class _OutlineModel(QAbstractTableModel):
         row, column = self.rows[index.row()], index.column()
         if role == _Role.DisplayRole:
             text = " ".join(row.text(column).split())
-            indent = "" if column or row.is_task else "\u2003"
-            return indent + text[:_LETTERS_SHOWN] + "…" * (len(text) > _LETTERS_SHOWN)
+            return text[:_LETTERS_SHOWN] + "…" * (len(text) > _LETTERS_SHOWN)
+        if role == _Role.DecorationRole and column == 0 and not row.is_task:
+            return QColor(Qt.GlobalColor.transparent)  # which indents every line of a test's name
         if role == _Role.ToolTipRole:
             return tooltip(row.text(column))
         if role == _Role.ForegroundRole:
@@ -105,7 +106,7 @@ class _OutlineModel(QAbstractTableModel):
         return None
 
 
-class _Shading(QStyledItemDelegate):
+class _Shading(WrappingDelegate):
     """Sets each task off from the tests above it. The style sheet ignores a model's backgrounds."""
 
     def __init__(self, table: "OutlineTable") -> None:
@@ -183,13 +184,5 @@ class OutlineTable(QTableView):
         """Only those in view: measuring thousands would stall the window."""
         row = max(0, self.rowAt(0))
         while row < len(self.rows) and self.rowViewportPosition(row) < self.viewport().height():
-            self.setRowHeight(
-                row, 2 * GRID + max(self._text_height(row, each) for each in range(len(_HEADINGS)))
-            )
+            self.setRowHeight(row, 2 * GRID + self.sizeHintForRow(row))
             row += 1
-
-    def _text_height(self, row: int, column: int) -> int:
-        """Qt's own hint leaves the style sheet's padding out, and so comes a line short."""
-        room = QRect(0, 0, self.columnWidth(column) - 3 * GRID, 0)
-        text = self._model.index(row, column).data()
-        return self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
