@@ -141,7 +141,10 @@ class ImportDialog(QDialog):
         self._run("Reading…", work, partial(self._show_preview, request, format))
 
     def _show_preview(
-        self, request: ImportRequest, format: ImportFormat, outcome: tuple[ImportReport, str | None, list[str]]
+        self,
+        request: ImportRequest,
+        format: ImportFormat,
+        outcome: tuple[ImportReport, str | None, list[str]],
     ) -> None:
         report, fault, systems = outcome
         has_table = "rater_kind" in format.options
