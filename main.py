@@ -35,6 +35,8 @@ def _open_window(launch: Launch) -> int:
         from proofdesk.render.environment import load_qt
 
         load_qt()
+        # Many imports deep, declaring the tables makes Python get and free stack memory thousands of times.
+        import proofdesk.storage.tables  # noqa: F401
         from proofdesk.widgets.application import run
     except ImportError as error:
         sys.exit(f"The window cannot open: {error}\n`proofdesk doctor` lists what this computer lacks.")
