@@ -14,7 +14,8 @@ from support.desk_study import make_study
 STARTED = """
 import json, os, sys, time
 from pathlib import Path
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QLabel
 from proofdesk.main import main
 from proofdesk.render import webgl
 
@@ -23,16 +24,27 @@ def until(condition):
         QApplication.processEvents()
         time.sleep(0.005)
 
+class Paints(QObject):
+    first = None
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint and not self.first and (view := self.parent().view):
+            if view.current.pane.canvas.image_id:
+                place = view.current.progress.findChild(QLabel)
+                self.first = [place.text(), place.width(), place.sizeHint().width()]
+        return False
+
 def watch(application):
     window = next(each for each in application.topLevelWidgets() if hasattr(each, "opener"))
-    until(lambda: window.view and window.view.current.pane.canvas.image_id)
-    window.repaint()
+    application.installEventFilter(paints := Paints(window))
+    until(lambda: paints.first)
+    application.removeEventFilter(paints)
     modules = list(sys.modules)
     until(lambda: ".nvm" in os.environ["PATH"])
     from proofdesk.app.capturing import npm, videos
     with npm.NpmProcess(Path.home(), ("npm", "run", "build")) as process:
         process.wait(30, lambda *_: None)
-    print(json.dumps([modules, videos.can_convert()]))
+    print(json.dumps([modules, videos.can_convert(), paints.first]))
     window.close()
 
 QApplication.exec = watch
@@ -65,7 +77,7 @@ def started(tmp_path_factory):
 
 
 def test_the_first_item_is_shown_without_the_heavy_modules(started):
-    _, modules, _ = started
+    _, modules, *_ = started
     libraries = "alembic httpx matplotlib numpy openpyxl psutil psycopg rich scipy skimage http.server"
     ours = (
         "app.cli.contents app.importing app.judging app.project app.results judge.models.settings "
@@ -76,8 +88,14 @@ def test_the_first_item_is_shown_without_the_heavy_modules(started):
     assert heavy & set(modules) == set()
 
 
+def test_the_first_item_is_laid_out_before_it_is_painted(started):
+    *_, (place, width, needed) = started
+    assert place.startswith(("Item 1 of", "Counting"))
+    assert width >= needed
+
+
 def test_the_login_shells_npm_node_and_ffmpeg_are_found(started):
-    home, _, has_ffmpeg = started
+    home, _, has_ffmpeg, _ = started
     assert (home / "ran").read_text() == "run build\n"
     assert has_ffmpeg
 

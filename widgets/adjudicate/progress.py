@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QWidget
 from ...app.teams.disputes import DisputeList
 from ..actions import Keymap
 from ..controls import STRETCH, ElidedLabel, button, label, row, tooltip
-from ..review.progress import step_buttons
+from ..review.progress import fill_bar, step_buttons
 from ..theme.tokens import GRID
 from .state import AdjudicationState
 
@@ -32,8 +32,7 @@ class DisputeProgress(QWidget):
             self._place.setText(f"Dispute {index + 1:,}")
             return self._left.setText("Counting…")
         self._place.setText(f"Dispute {index + 1:,} of {total:,}")
-        self._bar.setRange(0, total)
-        self._bar.setValue(ruled)
+        fill_bar(self._bar, ruled, total)
         self._left.setText(
             f"{ruled:,} ruled, {total - ruled:,} left" + (f", {stale:,} stale" if stale else "")
         )

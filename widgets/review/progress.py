@@ -58,8 +58,7 @@ class QueueProgress(QWidget):
     def show_place(self, route: Route, index: int, *, is_blind: bool) -> None:
         total, done = len(route.item_ids), len(route.done)
         self._place.setText(f"Item {index + 1:,} of {total:,}" if route.is_whole else "Counting…")
-        self._bar.setRange(0, max(total, 1))
-        self._bar.setValue(done if route.is_whole else 0)
+        fill_bar(self._bar, done if route.is_whole else 0, total)
         parts = (
             "" if is_blind else "not blind",
             f"{done:,} done, {total - done:,} left" if route.is_whole else "",
@@ -94,6 +93,14 @@ class QueueProgress(QWidget):
 
     def _pick(self, place: int) -> None:
         self.item_picked.emit(self._recent[place].item_id)
+
+
+def fill_bar(bar: QProgressBar, done: int, total: int) -> None:
+    """`setValue` alone would paint the window at once, before a new item has been laid out."""
+    bar.setUpdatesEnabled(False)
+    bar.setRange(0, max(total, 1))
+    bar.setValue(done)
+    bar.setUpdatesEnabled(True)
 
 
 def step_buttons(noun: str, keymap: Keymap, step: Callable[[int], object]) -> tuple[QToolButton, QToolButton]:
