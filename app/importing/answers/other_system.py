@@ -1,6 +1,7 @@
 """A file that names no system, or no rater: does it correct earlier answers, or is it somebody else's?
 
-No count of the changes can tell, since two systems may differ in one answer. So any change needs `--revise`.
+Two systems may differ in one answer, so any change needs `--revise`, unless an imported table returns under
+its own name with a few cells mended.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from ....storage.formats.text import as_text
 from ....storage.queries import imported, rulings
 from ....storage.queries.names import NamedItem
 from ....storage.rows import Db
+from ....storage.withdrawal.ledger import Ledger
 from .checking import CheckedAnswer, Placed
 from .revisions import has_value
 from .source import Place
@@ -24,6 +26,7 @@ _HOW_TO_NAME = {
     "system": "If it is about another system's work, name that system with --system",
     "rater": "If it holds another rater's answers, name that rater with --rater",
 }
+_FEW, _FEW_SHARE = 3, 0.05
 _ITEMS_AT_ONCE = 500
 
 
@@ -44,14 +47,26 @@ class UnnamedChanges:
             if len(self._waiting) >= _ITEMS_AT_ONCE:
                 self._count()
 
-    def refuse_any(self, file_name: str) -> None:
+    def settle(self, file_name: str) -> list[str]:
+        """Returns a note if a table was mended. Any other change raises `ProofdeskError`."""
         self._count()
-        if self._changed:
+        if not self._changed:
+            return []
+        if not self._is_mended_table(file_name):
             raise ProofdeskError(
                 f"{file_name} names no {self._lacking}, and would change {self._changed:,} of "
                 f"{counted(self._shared, 'answer')} from an earlier file. {_HOW_TO_NAME[self._lacking]}. "
                 f"{HOW_TO_REVISE}.\nNothing was imported."
             )
+        return [
+            f"The file names no system, so it corrects {counted(self._changed, 'answer')} from an earlier "
+            "file. If it is about another system's work, import it with --system NAME instead."
+        ]
+
+    def _is_mended_table(self, file_name: str) -> bool:
+        is_few = self._changed <= max(_FEW, _FEW_SHARE * self._shared)
+        sources = (part.source for part in Ledger(self._db).parts)
+        return self._format == "labels" and is_few and file_name in sources
 
     def _lacks(self, item: NamedItem, place: Place, answer: CheckedAnswer) -> str:
         """An annotator whom the file does not name is called after its format."""

@@ -89,7 +89,7 @@ class AnswersImport:
             for item, statements in source.to_compare() if may_revise else ():
                 unnamed.add(item, silent.checked(db, item, statements))
             self._raise_faults()
-            unnamed.refuse_any(Path(request.path).resolve().name)
+            report.notes += unnamed.settle(Path(request.path).resolve().name)
             self._checker.refuse = report.leave_out
 
     def run(self, progress: Progress) -> None:

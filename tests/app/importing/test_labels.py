@@ -184,24 +184,26 @@ def verdicts(no, of=60, rater="a"):
 
 
 @pytest.mark.parametrize("first_system", [None, "one"])
-@pytest.mark.parametrize("name", ["labels.csv", "other.csv"])
-def test_a_table_that_may_be_another_systems_revises_nothing_unless_told(project, table, first_system, name):
+@pytest.mark.parametrize(("name", "no"), [("labels.csv", 4), ("other.csv", 1)])
+def test_a_table_that_may_be_another_systems_revises_nothing_unless_told(
+    project, table, first_system, name, no
+):
     project.import_(table(verdicts(0)), system=first_system)
-    second = table(verdicts(1), name)
+    second = table(verdicts(no), name)
 
-    with pytest.raises(ProofdeskError, match=f"{name} names no system.* 1 of 60 .*--system.*--revise"):
+    with pytest.raises(ProofdeskError, match=f"{name} names no system.* {no} of 60 .*--system.*--revise"):
         project.import_(second)
 
     assert answers(project, "t0") == {"a": "YES"}
     assert report_of(project, second, system="two", dry_run=True).added["items"] == 60
-    assert project.import_(second, revise=True)["revised"] == 1
+    assert project.import_(second, revise=True)["revised"] == no
 
 
 def test_a_table_with_no_system_keeps_its_items_beside_a_named_one(project, empty_project, table, tmp_path):
     project.import_(table(verdicts(0, of=2)))
     project.import_(table(verdicts(2, of=2)), system="two")
 
-    assert project.import_(table(verdicts(1, of=2)), revise=True)["revised"] == 1
+    assert project.import_(table(verdicts(1, of=2)))["revised"] == 1
     assert project.import_(table(verdicts(2, of=2)), system="two")["revised"] == 0
     rows = exported(project, tmp_path / "all.csv")
     said = {(row["item"], row["system"]): row["value"] for row in rows}
@@ -237,6 +239,13 @@ def test_a_name_that_fits_two_systems_is_refused_with_names_that_do_not(project,
         project.import_(table(verdicts(0, of=1)), system=system)
     with pytest.raises(ProofdeskError, match=r"fits 2 items \((t0\|one, t0\|two|t0\|two, t0\|one)\)"):
         project.import_(table(verdicts(1, of=1)))
+
+
+@pytest.mark.parametrize(("no", "of"), [(1, 2), (3, 20), (5, 100)])
+def test_a_table_with_a_few_cells_mended_is_a_correction(project, table, no, of):
+    project.import_(table(verdicts(0, of)))
+    report = project.import_(table(verdicts(no, of)))
+    assert report["revised"] == no and "--system" in report["notes"][0]
 
 
 def test_a_table_that_has_grown_or_names_its_system_needs_no_leave(project, table):

@@ -66,7 +66,7 @@ def test_labels_that_the_runs_question_does_not_take_wait_until_they_are_correct
     project.import_(labels)
     assert "stay apart from the run" in project.import_(run)["notes"][0]
     assert project.status()["judgments"] == 1
-    assert project.import_(labels, map={"pass": "YES"}, revise=True)["joined"] == 1
+    assert project.import_(labels, map={"pass": "YES"})["joined"] == 1
     assert answers(project, "t0|steady") == {"Al": "YES"} and project.status()["items"] == 3
 
 

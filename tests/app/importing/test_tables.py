@@ -99,7 +99,7 @@ def test_a_final_column_is_the_ruling_and_no_third_vote(project, table):
         assert report_of(project, corrected, revise=True, dry_run=dry_run).rulings == 2
     assert ruled(project) == ["NO", "YES", "NO"]
     project.rule("t3", "outcome", "PARTIAL", by="Lead")
-    assert not report_of(project, first, revise=True).changes
+    assert not report_of(project, first).changes
     assert ruled(project) == ["NO", "YES", "PARTIAL"] and project.verify()["faults"] == []
 
 
@@ -219,7 +219,7 @@ def test_a_merged_cell_holds_for_its_whole_range(project, table):
 
 def test_a_second_systems_table_without_its_name_is_refused(project, table):
     project.import_(table(PEOPLE))
-    second = table(PEOPLE.replace("YES", "NO"))
+    second = table(PEOPLE.replace("YES", "NO"), "b.csv")
     with pytest.raises(ProofdeskError, match="--system"):
         project.import_(second, dry_run=True)
     assert project.import_(second, system="b")["notes"] == [] and project.status()["judgments"] == 4
