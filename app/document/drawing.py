@@ -185,7 +185,7 @@ def _grid(drawing: Drawing, chart: Grid) -> None:
             TextShape(Rect(left + row * wide + 4, top - 20, wide - 8, 18), name, align="center", small=True)
         )
         drawing.words.append(
-            TextShape(Rect(0, top + row * tall, left - 10, tall), name, align="right", small=True)
+            TextShape(Rect(8, top + row * tall, left - 18, tall), name, align="right", small=True)
         )
         for column, square in enumerate(chart.squares[row]):
             place = Rect(left + column * wide + 1.5, top + row * tall + 1.5, wide - 3, tall - 3)

@@ -36,6 +36,7 @@ class RequestView(QFrame):
         self._back = icon_button("caret-left", "Previous request", lambda: self.step(-1))
         self._forward = icon_button("caret-right", "Next request", lambda: self.step(1))
         self.try_button = KeyButton.of(desk.keymap, try_action, "Try this one", look="plain")
+        self.try_button.setMinimumWidth(self.try_button.sizeHint().width())
         self._reply, self._parts = column(), column()
         self._area = scrolling(column(self._reply, self._parts, STRETCH, margin=2 * GRID))
         heading = row(label("The request", "strong"), self._title, STRETCH, margin=(2 * GRID, GRID))

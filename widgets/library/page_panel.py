@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QFrame, QLayout, QLineEdit
 
 from ...judge.repair.curation import CHECKS, GoldenPage
-from ..controls import STRETCH, ElidedLabel, Glyph, clear, column, frame, label, row, scrolling
+from ..controls import STRETCH, Glyph, NameLabel, clear, column, frame, label, row, scrolling
 from ..theme.icons import icon
 from ..theme.tokens import GRID
 from .fields import named, tag_fields
@@ -31,7 +31,7 @@ class PagePanel(QFrame):
         self.setProperty("role", "side")
         self.setFixedWidth(42 * GRID)
         self._ids: list[str] = []
-        self._title, self._status = ElidedLabel("", "title"), label("", "muted", wrap=True)
+        self._title, self._status = NameLabel("", "title"), label("", "muted", wrap=True)
         self._checks = column(gap=6)
         self.tags = tag_fields()
         form = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
