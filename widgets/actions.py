@@ -9,6 +9,17 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from .keystrokes import spellings
 
 _SYMBOLS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return": "Enter"}
+_MENTIONED_KEYS = {
+    "item.back": "Alt+Left",
+    "item.next": "Alt+Right",
+    "undo": "Ctrl+Z",
+    "box.begin": "B",
+    "live.retrace": "Shift+L",
+    "damage.generate": "G",
+    "help.keys": "?",
+    "help.actions": "Ctrl+K",
+}
+"""The keys of the actions that a text mentions with `hint_of`. Those actions give none of their own."""
 
 
 class KeyAction(NamedTuple):
@@ -40,7 +51,7 @@ class Keymap:
         settings.endGroup()
 
     def key(self, action: KeyAction) -> str:
-        return self._rebound.get(action.id, action.key)
+        return self._rebound.get(action.id, action.key or _MENTIONED_KEYS.get(action.id, ""))
 
     def rebind(self, action: KeyAction, key: str) -> None:
         self._rebound[action.id] = key
@@ -52,14 +63,11 @@ class Keymap:
 
     def hint(self, action: KeyAction) -> str:
         """The key as it is printed on a control."""
-        return self.hint_of(action.id, action.key)
+        return _printed(self.key(action))
 
-    def hint_of(self, action_id: str, usual_key: str) -> str:
+    def hint_of(self, action_id: str) -> str:
         """A key's hint, for a text that mentions an action which is made elsewhere."""
-        key = self._rebound.get(action_id, usual_key)
-        native = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
-        modifiers, plus, key = native.rpartition("+")
-        return modifiers + plus + _SYMBOLS.get(key, key)
+        return _printed(self._rebound.get(action_id, _MENTIONED_KEYS[action_id]))
 
     def dispatch(self, event: QKeyEvent, actions: Iterable[KeyAction]) -> bool:
         """Run the first action that has this key and is available. True if there was one."""
@@ -70,3 +78,9 @@ class Keymap:
                     action.run()
                 return True
         return False
+
+
+def _printed(key: str) -> str:
+    native = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+    modifiers, plus, key = native.rpartition("+")
+    return modifiers + plus + _SYMBOLS.get(key, key)

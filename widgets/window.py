@@ -81,8 +81,8 @@ class Window(QWidget):
     def action_list(self) -> list[KeyAction]:
         is_open = partial(bool, self.view)
         everywhere = [
-            KeyAction("help.keys", "Keys and guidelines", self._show_keys, "?"),
-            KeyAction("help.actions", "Search all actions", self._show_palette, "Ctrl+K"),
+            KeyAction("help.keys", "Keys and guidelines", self._show_keys),
+            KeyAction("help.actions", "Search all actions", self._show_palette),
             KeyAction("project.open", "Open a project…", self.opener.choose_project, "Ctrl+O"),
             KeyAction("project.new", "New study…", self.opener.choose_new, "Ctrl+N"),
             KeyAction("project.url", "Open a shared database…", self.opener.choose_url),

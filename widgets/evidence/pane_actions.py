@@ -40,7 +40,7 @@ def view_actions(pane: "EvidencePane") -> list[KeyAction]:
 
     return [
         KeyAction(
-            "box.begin", "Draw or edit boxes", pane.begin_boxes, "B", lambda: pane.canvas.labels is not None
+            "box.begin", "Draw or edit boxes", pane.begin_boxes, when=lambda: pane.canvas.labels is not None
         ),
         KeyAction(
             "view.recorded", "Show the recording", partial(pane.set_mode, "recorded"), "V", has_recording
@@ -107,8 +107,7 @@ def live_actions(pane: "EvidencePane") -> list[KeyAction]:
             "live.retrace",
             "Repeat the steps to this picture",
             lambda: pane.play_trace(pane.reached_steps),
-            "Shift+L",
-            lambda: pane.reached_steps,
+            when=lambda: pane.reached_steps,
         ),
         KeyAction(
             "live.again",

@@ -97,7 +97,7 @@ class FrameViewer(QObject):
         self._elements.offer(None)
 
     def _about_steps(self, count: int) -> str:
-        key = self._desk.keymap.hint_of("live.retrace", "Shift+L")
+        key = self._desk.keymap.hint_of("live.retrace")
         return f"The live page after {counted(count, 'step')}" + (f" · {key} repeats them" if count else "")
 
 

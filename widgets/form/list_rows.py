@@ -19,7 +19,7 @@ class BoxesRow(QuestionRow):
 
     def __init__(self, question: Question, keymap: Keymap) -> None:
         super().__init__(question, keymap)
-        key = keymap.hint_of("box.begin", "B")
+        key = keymap.hint_of("box.begin")
         self._boxes: list[dict[str, Any]] = []
         self._list = column(gap=0)
         self.heading.addWidget(KeyButton("Draw", key, self.draw_requested.emit, look="quiet"))

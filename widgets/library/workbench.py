@@ -88,7 +88,7 @@ class Workbench(QWidget):
             return not self._is_busy and self.steps.step is not None
 
         return [
-            KeyAction("damage.generate", "Damage afresh", self._generate, "G", lambda: not self._is_busy),
+            KeyAction("damage.generate", "Damage afresh", self._generate, when=lambda: not self._is_busy),
             KeyAction("damage.reroll", "Re-roll this step, and redraw later ones", self._redo, "R", has_step),
             KeyAction("damage.reject", "Reject this step and later ones", self._reject, "X", has_step),
             KeyAction("damage.pick", "Pick the element and operator by hand", self._pick, "P", has_step),
@@ -218,7 +218,7 @@ class Workbench(QWidget):
         self._desk.bridge.start("Damaging the page", work, done, failed, owner=self)
 
     def _invitation(self) -> str:
-        return f"Press {self._desk.keymap.hint_of('damage.generate', 'G')} to damage this page."
+        return f"Press {self._desk.keymap.hint_of('damage.generate')} to damage this page."
 
     def _show_draft(self) -> None:
         draft = self.draft

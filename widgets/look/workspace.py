@@ -184,8 +184,8 @@ class LookWorkspace(Workspace):
             return self._loaded and self._loaded.opinions is None
 
         actions = (
-            KeyAction("item.next", "Next item", partial(self._step, 1), "Alt+Right", repeats=True),
-            KeyAction("item.back", "Previous item", partial(self._step, -1), "Alt+Left", repeats=True),
+            KeyAction("item.next", "Next item", partial(self._step, 1), repeats=True),
+            KeyAction("item.back", "Previous item", partial(self._step, -1), repeats=True),
             KeyAction("look.uncover", "Show them", self._uncover, "J", is_covered),
             KeyAction(
                 "look.reply", "Write a reply", lambda: self.cards[0].field.setFocus(), "C", lambda: self.cards

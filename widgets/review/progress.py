@@ -104,7 +104,7 @@ def fill_bar(bar: QProgressBar, done: int, total: int) -> None:
 
 
 def step_buttons(noun: str, keymap: Keymap, step: Callable[[int], object]) -> tuple[QToolButton, QToolButton]:
-    back, on = keymap.hint_of("item.back", "Alt+Left"), keymap.hint_of("item.next", "Alt+Right")
+    back, on = keymap.hint_of("item.back"), keymap.hint_of("item.next")
     return (
         icon_button("caret-left", f"Previous {noun} ({back})", partial(step, -1)),
         icon_button("caret-right", f"Next {noun} ({on})", partial(step, 1)),
@@ -113,7 +113,7 @@ def step_buttons(noun: str, keymap: Keymap, step: Callable[[int], object]) -> tu
 
 def ways_back(keymap: Keymap) -> str:
     """What to say at the end of a queue."""
-    back, undo = keymap.hint_of("item.back", "Alt+Left"), keymap.hint_of("undo", "Ctrl+Z")
+    back, undo = keymap.hint_of("item.back"), keymap.hint_of("undo")
     return f"{back} goes back to the last, and {undo} undoes."
 
 

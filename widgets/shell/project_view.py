@@ -1,7 +1,6 @@
 """One open project: the rail and its workspaces."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -52,15 +51,7 @@ class ProjectView(QWidget):
 
     def action_list(self) -> list[KeyAction]:
         everywhere = [
-            *(
-                KeyAction(
-                    f"go.{each.name}",
-                    f"Go to {each.title}",
-                    partial(self.show_workspace, each.name),
-                    f"Ctrl+{each.digit}",
-                )
-                for each in self._entries
-            ),
+            *(each.action(self.show_workspace) for each in self._entries),
             self.desk.import_action,
             *(self.tour.action_list() if self.tour else ()),
         ]

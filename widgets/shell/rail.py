@@ -23,10 +23,10 @@ class Rail(QFrame):
         self._group = QButtonGroup(self)
         self._buttons: dict[str, QToolButton] = {}
         for entry in entries:
-            key = keymap.hint_of(f"go.{entry.name}", f"Ctrl+{entry.digit}")
-            made = self._button(entry.icon, entry.title, f"{entry.title} ({key})")
+            go = entry.action(self.chosen.emit)
+            made = self._button(entry.icon, entry.title, f"{entry.title} ({keymap.hint(go)})")
             made.setCheckable(True)
-            made.clicked.connect(lambda _=False, name=entry.name: self.chosen.emit(name))
+            made.clicked.connect(go.run)
             self._group.addButton(made)
             self._buttons[entry.name] = made
         self.menu, home = QMenu(self), self._button("list", "", "Main menu")
@@ -35,7 +35,7 @@ class Rail(QFrame):
         home.setIcon(application_icon())
         home.setIconSize(QSize(28, 28))
         self._rater = self._action("rater.change", "user-circle", "You", "Grade as someone else")
-        search_key, sheet_key = keymap.hint_of("help.actions", "Ctrl+K"), keymap.hint_of("help.keys", "?")
+        search_key, sheet_key = keymap.hint_of("help.actions"), keymap.hint_of("help.keys")
         search = self._action("help.actions", "magnifying-glass", search_key, "Search all actions")
         keys = self._action("help.keys", "keyboard", "Keys", f"Keys and guidelines ({sheet_key})")
         parts = (home, GRID, *self._buttons.values(), STRETCH, search, keys, self._rater)

@@ -1,8 +1,10 @@
 """The workspaces, in the rail's order. Each is imported when it is first shown, to keep start-up quick."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
 
+from ..actions import KeyAction
 from ..desk import Desk
 from ..workspace import Workspace
 
@@ -19,6 +21,11 @@ class WorkspaceEntry:
     @property
     def title(self) -> str:
         return self.name.capitalize()
+
+    def action(self, show: Callable[[str], object]) -> KeyAction:
+        return KeyAction(
+            f"go.{self.name}", f"Go to {self.title}", lambda: show(self.name), f"Ctrl+{self.digit}"
+        )
 
     def create(self, desk: Desk) -> Workspace:
         module = import_module(f"...{self.name}.workspace", __name__)
