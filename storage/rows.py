@@ -108,8 +108,9 @@ def get_many(db: Db, kind: type[T], ids: Iterable[str | None]) -> dict[str, T]:
 
 
 def get_all(db: Db, kind: type[T]) -> list[T]:
-    table = RECORD_TABLES[kind]
-    return corrected(db, (from_row(kind, row) for row in db.execute(select(table).order_by(table.c.id))))
+    """By id. They are sorted here, as fetching them in the index's order takes twice as long."""
+    records = (from_row(kind, row) for row in db.execute(select(RECORD_TABLES[kind])))
+    return corrected(db, sorted(records, key=attrgetter("id")))
 
 
 def corrected(db: Db, records: Iterable[T]) -> list[T]:
@@ -171,6 +172,8 @@ def to_row(record: object) -> dict[str, Any]:
 
 def from_row(kind: type[T], row: Row[Any]) -> T:
     """The record in a row of `select(table)`."""
+    if kind in _MADE_OF_A_ROW:
+        return kind(*row)  # type: ignore[call-arg]
     fields = dict(zip(_COLUMNS[kind], row, strict=True))
     record: Any
     if kind is Question:
@@ -196,3 +199,5 @@ _LATER_VERSIONS = select(rater.c.name, rater.c.settings).where(rater.c.name.cont
 _PARENTS_FIRST = metadata.sorted_tables
 _BY_ID = {kind: select(table).where(table.c.id == bindparam("id")) for kind, table in RECORD_TABLES.items()}
 _COLUMNS = {kind: tuple(table.c.keys()) for kind, table in RECORD_TABLES.items()}
+_MADE_OF_A_ROW = {kind for kind in _COLUMNS if getattr(kind, "__match_args__", ()) == _COLUMNS[kind]} - {Turn}
+"""The records whose fields are their row's values, in that order."""

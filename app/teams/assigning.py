@@ -17,9 +17,8 @@ from ...judge.records import Item
 from ...judge.teamwork import KNOWN, Assignment
 from ...storage.connections import bulk_cache
 from ...storage.queries import assignments, facts, raters, study_keys
-from ...storage.queries.items import by_id
 from ...storage.queries.study_keys import require_study
-from ...storage.rows import Db, append, get_many
+from ...storage.rows import Db, append, get_all, get_many
 from ...storage.store import Store
 from ..study.rounds import record_round
 from .tally import Tally
@@ -97,7 +96,7 @@ def assign(store: Store, request: AssignRequest, *, dry_run: bool = False) -> As
         people = _people(db, request.to)
         if not dry_run:
             study_keys.create_if_lacking(db)
-        tally, records = Tally(db), by_id(db)
+        tally, records = Tally(db), {each.id: each for each in get_all(db, Item)}
         shares, overlap = _Shares(db, tally), len(people) if request.overlap is None else request.overlap
         plan = sharing.SharingPlan(list(people), overlap, request.share, request.pilot, study_keys.seed(db))
         items = [
