@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -10,6 +11,7 @@ from ..app.launch import Launch
 from ..app.login_path import adopt_login_path
 from ..render.environment import prepare_engine
 from ..render.webgl import find_renderer
+from .bridge import SWITCH_INTERVAL_S
 from .ending import close_when_told_to_end
 from .theme.icons import application_icon
 from .theme.style import Theme
@@ -47,4 +49,5 @@ def run(launch: Launch) -> int:
     QTimer.singleShot(_PROBE_AFTER_MS, adopt_login_path)
     gc.freeze()  # what has been loaded so far stays, so no collection need pause the window to walk it
     gc.enable()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     return application.exec()

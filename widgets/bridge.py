@@ -16,6 +16,8 @@ from ..storage.connections import rerunning
 
 T = TypeVar("T")
 OnError = Callable[[str], object]
+SWITCH_INTERVAL_S = 0.0005
+"""A key's work waits this long for the interpreter after each query or call of Qt, if a long read has it."""
 
 
 class Job(QObject):
@@ -203,3 +205,29 @@ class Latest:
             self._future.cancel()
         self._future = None
         self._number += 1
+
+
+class Remainder:
+    """Reads the rest of a list whose start is in use, while a move beyond that start waits."""
+
+    def __init__(self, bridge: Bridge, owner: QObject) -> None:
+        self._reading = Latest(bridge, owner, slow=True)
+        self.move: Callable[[], object] | None = None
+        """It is tried again when more has been read. Whatever the person does instead must clear it."""
+
+    def read(self, work: Callable[[], T], then: Callable[[T], object], failed: OnError) -> None:
+        def follow(result: T) -> None:
+            move, self.move = self.move, None
+            then(result)
+            if move:
+                move()
+
+        def fail(why: str) -> None:
+            self.move = None
+            failed(why)
+
+        self._reading.read(lambda: rerunning(work), follow, fail)
+
+    def drop(self) -> None:
+        self._reading.drop()
+        self.move = None

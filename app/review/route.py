@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import get_args
+from typing import Literal, get_args
 
 from ...judge.errors import ProofdeskError
 from ...judge.judgments import Rater, Secret
@@ -19,6 +19,8 @@ _QUICKLY_READ = 5_000
 """The whole route through a project of so many items takes no noticeable time."""
 _HEAD_START = 100
 """Items to go on with while the rest of a route is read."""
+Extent = Literal["one", "run", "top", "whole"]
+"""How much of a route has been read: one item, a run from somewhere in it, a run from its top, or all."""
 
 
 @dataclass(slots=True)
@@ -33,17 +35,24 @@ class Route:
     """True when it is the person's part of the shared queue, and grows as they claim more."""
     is_allotted: bool = False
     """True when assignments or the shared queue decide what it holds."""
-    is_whole: bool = True
-    """False while it has only the items to begin with."""
+    extent: Extent = "whole"
 
-    def complete(self, whole: "Route") -> None:
-        """`whole` was read a while ago, so what has been claimed, answered or undone here since prevails."""
+    @property
+    def is_whole(self) -> bool:
+        return self.extent == "whole"
+
+    def grow_into(self, longer: "Route") -> None:
+        """`longer` was read a while ago, so what has been claimed, answered or undone here since prevails."""
         if self.is_shared:
-            whole.extend(self.item_ids)
-        whole.done -= self.held
-        whole.done |= self.done & whole.held
-        self.item_ids, self.held, self.done = whole.item_ids, whole.held, whole.done
-        self.assigned, self.is_whole = whole.assigned, True
+            longer.extend(self.item_ids)
+        longer.done -= self.held
+        longer.done |= self.done & longer.held
+        self.item_ids, self.held, self.done = longer.item_ids, longer.held, longer.done
+        self.assigned, self.extent = longer.assigned, longer.extent
+
+    def goes_on(self, *, back: bool = False) -> bool:
+        """Whether unread items may follow the last, or precede the first. A shared queue's all precede."""
+        return self.extent in ("one", "run") if back else not (self.is_whole or self.is_shared)
 
     def extend(self, item_ids: Iterable[str]) -> None:
         new = [each for each in item_ids if each not in self.held]
@@ -57,7 +66,8 @@ class Route:
         """Where submitting leads: to the next open item, but through hand-picked ones, done or not."""
         if self.queue.selection == "picked" and index + 1 < len(self.item_ids):
             return index + 1
-        return next(self._open(chain(range(index + 1, len(self.item_ids)), range(index))), None)
+        earlier = range(0 if self.goes_on() else index)
+        return next(self._open(chain(range(index + 1, len(self.item_ids)), earlier)), None)
 
     def tells(self, item_id: str) -> tuple[Secret, ...]:
         """Nothing of an item that is visited from outside the queue."""
@@ -72,36 +82,52 @@ class Route:
         return (index for index in indexes if self.item_ids[index] not in self.done)
 
 
-def plan_route(db: Db, rater: Rater, queue: Queue, *, only: str | None = None, ahead: int = 0) -> Route:
-    """The whole route; or `only` one item of it; or a start that has up to `ahead` open items."""
+def plan_route(db: Db, rater: Rater, queue: Queue, *, start: str | None = None, ahead: int = 0) -> Route:
+    """The whole route; or `start` and up to `ahead` items after it; or its top, with `ahead` open items.
+
+    Any part of a shared queue has all the items that are held for the person.
+    """
     wanted, is_shared = needs(db, queue.question), queue.item_ids is None and leases.overlap(db) is not None
-    among = [only] if only else None
-    done = set() if is_shared and ahead else items.done(db, rater.id, wanted, among=among)
-    chosen, assigned, most = queue.item_ids, {}, len(done) + ahead if ahead else None
+    among = [start] if start else [] if is_shared and ahead else None
+    done = items.done(db, rater.id, wanted, among=among)
+    most = 1 + ahead if start else len(done) + ahead if ahead else None
+    chosen: Sequence[str] | None = None
+    assigned = None
     if is_shared:
         chosen = (*sorted(done), *leases.held(db, rater.id))
-    elif chosen is None and (mine := assignments.queue(db, rater.id, only=only, most=most)) is not None:
-        chosen, assigned = tuple(mine), mine
-    is_allotted = queue.item_ids is None and chosen is not None
-    if only:
-        chosen = (only,) if chosen is None or only in chosen else ()
+    elif queue.item_ids is not None:
+        chosen = items.run_of(queue.item_ids, start, most)
+    elif (assigned := assignments.queue(db, rater.id, start=start, most=most)) is not None:
+        chosen = tuple(assigned)
     elif most:
-        chosen = tuple(items.search(db, list(wanted), most=most)) if chosen is None else chosen[:most]
+        chosen = [start] if start and not ahead else items.search(db, list(wanted), start=start, most=most)
     item_ids = gradable(db, wanted, chosen)
-    held = set(item_ids)
-    return Route(queue, item_ids, held, done & held, assigned, is_shared, is_allotted, not (only or ahead))
+    if start and ahead:
+        done = items.done(db, rater.id, wanted, among=item_ids)
+    extent: Extent = (
+        "whole" if not most else "run" if is_shared or (start and ahead) else "one" if start else "top"
+    )
+    held, is_allotted = set(item_ids), is_shared or assigned is not None
+    return Route(queue, item_ids, held, done & held, assigned or {}, is_shared, is_allotted, extent)
 
 
 def begin_route(db: Db, rater: Rater, queue: Queue, start: str | None, *, unless_done: bool) -> Route:
     """In a large project, no more than it takes to show `start`, or else the first open item."""
     if items.are_over(db, _QUICKLY_READ):
-        route = plan_route(db, rater, queue, only=start) if start else None
-        if route and route.held and not (unless_done and route.done):
+        route = plan_route(db, rater, queue, start=start) if start else None
+        if route and start in route.held and not (unless_done and start in route.done):
             return route
         route = plan_route(db, rater, queue, ahead=_HEAD_START)
         if route.is_shared or route.first_open() is not None:
             return route
     return plan_route(db, rater, queue)
+
+
+def longer_route(db: Db, rater: Rater, route: Route) -> Route:
+    """One item is followed by a run to go on with, which is far quicker to find, and that by the whole."""
+    if route.extent == "one":
+        return plan_route(db, rater, route.queue, start=route.item_ids[0], ahead=_HEAD_START)
+    return plan_route(db, rater, route.queue)
 
 
 def gradable(db: Db, wanted: items.Needs, among: Sequence[str] | None = None) -> list[str]:

@@ -91,11 +91,9 @@ class _RulingsOn:
     item_id: str
     question_id: str
 
-    def current(self, db: Db) -> list[Ruling]:
-        return rulings.current(db, item_id=self.item_id).get((self.item_id, self.question_id), [])
-
     def version(self, db: Db) -> list[Ruling]:
-        return passwords.masked_rulings(db, standing(self.current(db)))
+        current = rulings.current(db, item_id=self.item_id).get((self.item_id, self.question_id), [])
+        return passwords.masked_rulings(db, standing(current))
 
 
 def hear(db: Db, item_id: str, question_name: str) -> Dispute:
@@ -129,20 +127,20 @@ def hear(db: Db, item_id: str, question_name: str) -> Dispute:
 
 def draw(
     store: Store, window_id: str, waiting: Iterable[ListedDispute]
-) -> tuple[ListedDispute | None, list[ListedDispute]]:
-    """Hold the first that no other window holds. Also returns those that turned out to be settled."""
+) -> tuple[Dispute | None, list[ListedDispute]]:
+    """Hear and hold the first that no other window holds. Also returns those found to be settled."""
 
-    def take(db: Db, listed: ListedDispute) -> Literal["settled", "taken", "held"]:
+    def take(db: Db, listed: ListedDispute) -> Dispute | Literal["settled", "taken"]:
         dispute = hear(db, listed.item, listed.question)
         if dispute.ruling or dispute.faulty:
             return "settled"
-        return "held" if leases.hold_dispute(db, window_id, listed.item, listed.question) else "taken"
+        return dispute if leases.hold_dispute(db, window_id, listed.item, listed.question) else "taken"
 
     settled: list[ListedDispute] = []
     for listed in waiting:
         outcome = store.transact(partial(take, listed=listed))
-        if outcome == "held":
-            return listed, settled
+        if isinstance(outcome, Dispute):
+            return outcome, settled
         if outcome == "settled":
             settled.append(listed)
     return None, settled
@@ -220,7 +218,7 @@ def _column(one: Judgment, theirs: Sequence[Judgment], asked: Mapping[str, Quest
 
 def _add(db: Db, said: Sequence[Ruling]) -> list[Ruling]:
     """In place of the current ones. Naming those lets a merge tell which rulings never met."""
-    before = _RulingsOn(said[0].item_id, said[0].question_id).current(db)
+    before = rulings.as_made(db, among=[said[0].item_id]).get((said[0].item_id, said[0].question_id), [])
     revision = max((each.revision for each in before), default=0) + 1
     added = [replace(each, id=event_id(), revision=revision, created_ms=now_ms()) for each in said]
     append(db, added)

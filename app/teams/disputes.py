@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ...judge.collecting import rarely_collecting
 from ...judge.ids import content_ids
 from ...judge.rulings import in_force, standing
 from ...storage.queries import file_labels, items, rulings
@@ -21,6 +22,8 @@ Place = tuple[str, str]
 """An item's id and a question's name."""
 _QUICKLY_READ, _HEAD_START = 10_000, 2_000
 """Numbers of items."""
+_ENOUGH = 20
+"""Disputes to rule on while the rest of the list is read."""
 
 
 class ListedDispute(NamedTuple):
@@ -64,20 +67,25 @@ class DisputeList:
             self._disputes[index] = self[index]._replace(state=state)
 
     def waiting(self, start: int) -> Iterator[ListedDispute]:
-        """Those not ruled on, from `start` and then from the top."""
-        indexes = chain(range(start, len(self)), range(min(start, len(self))))
+        """Those not ruled on, from `start` and then, once the list is whole, from the top."""
+        indexes = chain(range(start, len(self)), range(min(start, len(self)) if self.is_whole else 0))
         return (each for each in map(self._disputes.__getitem__, indexes) if each.state != "ruled")
 
 
 def first_disputes(db: Db) -> DisputeList | None:
     """The top of a large project's list, which is quick to find. None if it has nothing to rule on."""
-    if not items.are_over(db, _QUICKLY_READ):
-        return None
-    found = list_disputes(db, among=items.search(db, list(needs(db)), most=_HEAD_START))
-    worst = DisputeList([each for each in found if each.severity == 1], is_whole=False)
+    worst = DisputeList()
+    for times in (1, 5):  # further down, if the top has been ruled on
+        if not items.are_over(db, times * _QUICKLY_READ):
+            break
+        found = list_disputes(db, among=items.by_sort_key(db, list(needs(db)), most=times * _HEAD_START))
+        worst = DisputeList([each for each in found if each.severity == 1], is_whole=False)
+        if not worst.counts["ruled"] or len(worst) - worst.counts["ruled"] >= _ENOUGH:
+            break
     return worst if next(worst.waiting(0), None) else None
 
 
+@rarely_collecting()
 def list_disputes(db: Db, *, among: Collection[str] | None = None) -> list[ListedDispute]:
     """Conflicts, worst first, then a random share of unanimous items. Those ruled on keep their place."""
     tally, study_id = Tally(db, among=among), file_labels.study_id(db)

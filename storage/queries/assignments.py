@@ -67,20 +67,30 @@ def any_drawn(db: Db, item_ids: Iterable[str]) -> bool:
 
 
 def queue(
-    db: Db, rater_id: str, *, only: str | None = None, most: int | None = None
+    db: Db, rater_id: str, *, start: str | None = None, most: int | None = None
 ) -> dict[str, Placing] | None:
     """A person's items in their own order, done or not. None when nothing is assigned to anyone.
 
-    It may be cut down to `only` one item, or to the first `most`.
+    It may be cut down to no more than `most`, and to those from `start` on.
     """
     if not exist(db):
         return None
     c, ids, placing = assignment.c, raters.ids_of(db, rater_id), cache(Placing)
-    theirs = (c.item_id == only) & is_current_of(ids) if only else _whole_queue(db, ids)
+    theirs = _run_from(db, ids, start, most) if start else _whole_queue(db, ids)
     query = select(c.item_id, func.substr(c.place, 1, 1), c.selection, c.probability).where(theirs, c.active)
     with db.execute(query.order_by(c.place, c.item_id).limit(most)) as result:
         rows = iter(result.cursor.fetchone, None)
         return {item_id: placing(part, why, chance) for item_id, part, why, chance in rows}
+
+
+def _run_from(db: Db, rater_ids: Sequence[str], start: str, most: int | None) -> ColumnElement[bool]:
+    """No index has the places, so finding more than `start` takes a pass over the table."""
+    c, first = assignment.c, (assignment.c.item_id == start) & is_current_of(rater_ids)
+    if most == 1 or (place := db.scalar(select(c.place).where(first, c.active))) is None:
+        return first
+    is_later = tuple_(c.place, c.item_id) >= (place, start)
+    run = select(c.id).where(is_later, unindexed(c.rater_id).in_(rater_ids), c.active).correlate(None)
+    return c.id.in_(run.order_by(c.place, c.item_id).limit(most)) & ~_is_replaced(rater_ids)
 
 
 def _whole_queue(db: Db, rater_ids: Sequence[str]) -> ColumnElement[bool]:

@@ -1,14 +1,13 @@
 """Finding items. Nothing here reads a picture, so it stays quick on a project of any size."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from itertools import starmap
+from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, and_, func, literal, or_, select, union
+from sqlalchemy import ColumnElement, Select, and_, func, literal, or_, select, tuple_, union
 
 from ...judge.corrections import CORRECTED
 from ...judge.facts import CATEGORY, NOT_RUN, SITE
-from ...judge.records import Item, Level
+from ...judge.records import Level
 from ..rows import Db, batches
 from ..tables.answers import judgment
 from ..tables.evidence import attempt, check, fact, item, task, turn
@@ -40,12 +39,6 @@ def are_over(db: Db, count: int) -> bool:
     return db.scalar(select(item.c.id).offset(count).limit(1)) is not None
 
 
-def by_id(db: Db) -> dict[str, Item]:
-    """Every item, in half the time that `get_all` takes."""
-    with db.execute(select(*(item.c[each.name] for each in fields(Item)))) as result:
-        return {each.id: each for each in starmap(Item, result.cursor.fetchall())}
-
-
 def of_kinds(db: Db, kinds: Sequence[Kind], *, among: Sequence[str] | None = None) -> list[str]:
     """The ids of the items of these kinds, in the project's order or in that of `among`."""
     if among is None:
@@ -53,10 +46,29 @@ def of_kinds(db: Db, kinds: Sequence[Kind], *, among: Sequence[str] | None = Non
     return list(filter(_having_kinds(db, kinds, among, IN_USE).__contains__, dict.fromkeys(among)))
 
 
-def search(db: Db, kinds: Sequence[Kind], *, most: int | None = None) -> list[str]:
-    """The items of these kinds that are in use, in the project's order: all, or the first `most`."""
-    query = _every(kinds).where(IN_USE).order_by(item.c.sort_key, item.c.id)
-    return arranged(db, _ids(db, query))[:most] if places(db) else _ids(db, query.limit(most))
+def search(db: Db, kinds: Sequence[Kind], *, start: str | None = None, most: int | None = None) -> list[str]:
+    """The items of these kinds that are in use, in the project's order: all, or `most`, from `start` on."""
+    if not places(db):
+        return by_sort_key(db, kinds, start=start, most=most)
+    return run_of(arranged(db, by_sort_key(db, kinds)), start, most)
+
+
+def by_sort_key(
+    db: Db, kinds: Sequence[Kind], *, start: str | None = None, most: int | None = None
+) -> list[str]:
+    """As `search`, but whatever order people have given tasks and tests. Finding a few is always quick."""
+    query = _every(kinds).where(IN_USE).order_by(item.c.sort_key, item.c.id).limit(most)
+    if start:
+        sort_key = db.scalar(select(item.c.sort_key).where(item.c.id == start))
+        query = query.where(tuple_(item.c.sort_key, item.c.id) >= (sort_key, start))
+    return _ids(db, query)
+
+
+def run_of(item_ids: Sequence[str], start: str | None, most: int | None) -> list[str]:
+    """Up to `most` of them, from `start` on. There are none if it is not among them."""
+    if start and start not in item_ids:
+        return []
+    return list(item_ids[item_ids.index(start) if start else 0 :][:most])
 
 
 def in_category(db: Db, category: str) -> set[str]:
@@ -97,10 +109,13 @@ def done(db: Db, rater_id: str, needs: Needs, *, among: Sequence[str] | None = N
     """Items that the rater has answered, or said that they cannot judge: all, or those `among` a few."""
     found: set[str] = set()
     for (benchmark, level), question_ids in needs.items():
-        of_kind = select(item.c.id).where(item.c.benchmark == benchmark, item.c.level == level)
-        if db.scalar(of_kind.limit(1)) is not None:
+        is_of_kind = (item.c.benchmark == benchmark) & (item.c.level == level)
+        if db.scalar(select(item.c.id).where(is_of_kind).limit(1)) is not None:
             settled = set.intersection(*(_settled(db, rater_id, each, among) for each in question_ids))
-            found |= _having_kinds(db, [(benchmark, level)], settled)
+            if len(settled) > _WORTH_A_PASS:  # the items of other kinds are usually the fewer
+                found |= settled.difference(_ids(db, select(item.c.id).where(~is_of_kind)))
+            else:
+                found |= _having_kinds(db, [(benchmark, level)], settled)
     return found
 
 

@@ -6,7 +6,8 @@ The parts are commands, grading, items, search, team, adjudicate and results. Th
 `tests/support/large_study.py`. Each size gets a process and a real window of its own. Answers and rulings are
 undone again, so a study that is kept can be used many times; the part `none` only builds it. `--postgres`
 runs a server of its own. Over 100,000 items, the search index is written in SQL too, and the first search
-adds only 2,000 items to it. A key is timed until its result has been painted.
+adds only 2,000 items to it. A key is timed until its result has been painted. The first Enter comes as soon
+as an item or dispute is shown, and one follows every half second until the rest of the list has been read.
 """
 
 import argparse
@@ -30,7 +31,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.postgres import Server
 
 PARTS = ("commands", "grading", "items", "search", "team", "adjudicate", "results")
-ANSWERS, RULINGS, ROUNDS, LOOK_S = 15, 15, 3, 0.06
+ANSWERS, RULINGS, ROUNDS, LOOK_S, EARLY_LOOK_S = 15, 15, 3, 0.06, 0.5
 MOST_INDEXED, LEFT_TO_INDEX = 100_000, 2_000
 
 
@@ -71,6 +72,45 @@ def presses(shown, count, on_view, *keys):
     return middle(times)
 
 
+def while_the_rest_is_read(shown, screen, rest, is_whole, on_view, answer):
+    """The answers are undone again."""
+    times, began = [], (time.perf_counter(), time.process_time())
+    while not times or not is_whole():
+        before = on_view()
+        shown.press("Y", lambda: True)
+        answer()
+        times.append(shown.press("Return", lambda before=before: on_view() not in (None, before)))
+        end = time.perf_counter() + EARLY_LOOK_S
+        shown.timed(is_done=lambda end=end: time.perf_counter() > end or is_whole())
+    yield f"{screen}: first Enter after opening", times[0]
+    yield f"{screen}: then the whole {rest}", (time.perf_counter() - began[0], time.process_time() - began[1])
+    if times[1:]:
+        yield f"{screen}: Enter meanwhile", middle(times[1:])
+        yield f"{screen}: the slowest of {len(times) - 1}", max(times[1:])
+    return len(times)
+
+
+def opening(shown, location):
+    def has_an_item():
+        return shown.window.view and shown.workspace.session.is_ready
+
+    yield "Opening the project in Review", shown.open(location, "rater-1", has_an_item, review=True)
+    session = shown.workspace.session
+    yield from while_the_rest_is_read(
+        shown, "Review", "queue", lambda: session.route.is_whole, partial(item_on_view, session), lambda: None
+    )
+    undo_grades(shown)
+
+
+def item_on_view(session):
+    return session.sheet.item_id if session.is_ready else None
+
+
+def undo_grades(shown):
+    while shown.workspace.session.history.to_undo:
+        shown.press("Ctrl+Z")
+
+
 def grading(shown):
     shown.go("review")
     session = shown.workspace.session
@@ -89,14 +129,8 @@ def grading(shown):
 
 
 def grade_and_undo(shown):
-    session = shown.workspace.session
-
-    def item_id():
-        return session.sheet.item_id if session.is_ready else None
-
-    took = presses(shown, ANSWERS, item_id, "Y", "Return")
-    while session.history.to_undo:
-        shown.press("Ctrl+Z")
+    took = presses(shown, ANSWERS, partial(item_on_view, shown.workspace.session), "Y", "Return")
+    undo_grades(shown)
     return took
 
 
@@ -142,7 +176,6 @@ def team(shown):
 
 def adjudicate(shown):
     yield "Adjudicate: opening", shown.go("adjudicate", lambda: shown.workspace.state.is_ready)
-    yield "Adjudicate: then the whole list", shown.timed()
     screen = shown.workspace
 
     def item_id():
@@ -151,6 +184,10 @@ def adjudicate(shown):
     def give_a_reason():
         screen.panel.reason.setText("It works by hand.")
 
+    ruled = yield from while_the_rest_is_read(
+        shown, "Adjudicate", "list", lambda: screen.state.disputes.is_whole, item_id, give_a_reason
+    )
+    presses(shown, ruled, item_id, "Ctrl+Z")
     yield "Adjudicate: a ruling", presses(shown, RULINGS, item_id, "Y", give_a_reason, "Return")
     yield "Adjudicate: an undo", presses(shown, RULINGS, item_id, "Ctrl+Z")
 
@@ -172,12 +209,7 @@ def measure(location, parts):
 
     with tempfile.TemporaryDirectory() as folder:
         shown = TimedWindow(Path(folder, "settings.ini"))
-
-        def has_an_item():
-            return shown.window.view and shown.workspace.session.is_ready
-
-        yield "Opening the project in Review", shown.open(location, "rater-1", has_an_item, review=True)
-        yield "Review: then the whole queue", shown.timed()
+        yield from opening(shown, location)
         yield "Items: opening", shown.go("items")
         for screen in screens:
             yield from screen(shown)
@@ -214,7 +246,7 @@ def study_of(size, folder, server):
 
 def run(parts, sizes, folder, server):
     for size in sizes:
-        print(f"{f'{size:,} items':38}  seconds   of CPU    pause  peak MB", flush=True)
+        print(f"{f'{size:,} items':40}  seconds   of CPU    pause  peak MB", flush=True)
         command = [sys.executable, __file__, *parts, "--measure", study_of(size, folder, server)]
         subprocess.run(command, check=True)
 
@@ -230,7 +262,7 @@ if __name__ == "__main__":
     if options.measure:
         for title, took in measure(options.measure, options.parts):
             peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(f"  {title:36}{''.join(f'{each:9.3f}' for each in took):27}{peak_mb:9.0f}", flush=True)
+            print(f"  {title:38}{''.join(f'{each:9.3f}' for each in took):27}{peak_mb:9.0f}", flush=True)
     else:
         with tempfile.TemporaryDirectory() as temporary:
             kept = options.keep and options.keep.resolve() / "postgres"

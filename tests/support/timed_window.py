@@ -1,6 +1,7 @@
 """The real window with a stopwatch, for the benchmarks."""
 
 import gc
+import sys
 import time
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from proofdesk.app.launch import Launch
+from proofdesk.widgets.bridge import SWITCH_INTERVAL_S
 from proofdesk.widgets.safety.keeper import BackupKeeper
 from proofdesk.widgets.theme.style import Theme
 from proofdesk.widgets.window import Window
@@ -49,6 +51,7 @@ class TimedWindow:
         self.window.show()
         self.window.activateWindow()
         gc.freeze()  # as the program does when it has started
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
 
     @property
     def workspace(self):

@@ -59,18 +59,35 @@ def test_a_draft_survives_navigation_and_restart_and_counts_nowhere(path, open_w
     assert desk.desk.project.status()["judgments"] == 0
 
 
-@pytest.mark.parametrize("resumes", [False, True])
-def test_grading_begins_while_a_long_queue_is_still_being_read(path, open_window, monkeypatch, resumes):
+@pytest.fixture
+def long_queue(path, open_window, monkeypatch):
+    """A window with the first of five items graded. Reading a whole route then waits for `may_end`."""
     items, may_end = make_study(path, 5), threading.Event()
     desk = open_window(path, review=True)
     desk.press("N", "Enter")
+
+    def longer_route(db, rater, part):
+        assert part.extent == "one" or may_end.wait(60)
+        return route.longer_route(db, rater, part)
+
     monkeypatch.setattr(route, "_QUICKLY_READ", 4)
     monkeypatch.setattr(route, "_HEAD_START", 1)
-    monkeypatch.setattr(session, "plan_route", lambda *given: may_end.wait(30) and route.plan_route(*given))
+    monkeypatch.setattr(session, "longer_route", longer_route)
+    yield desk, [each.id for each in items], may_end
+    may_end.set()
+
+
+def tap_until_shown(desk, key, item_id):
+    desk.tap(key)
+    desk.until(lambda: desk.workspace.session.is_ready and desk.workspace.session.sheet.item_id == item_id)
+
+
+def test_grading_begins_while_a_long_queue_is_still_being_read(path, long_queue):
+    desk, ids, may_end = long_queue
     grader = desk.workspace.session
-    grader.open(None if resumes else Queue())
+    grader.open(Queue())
     desk.until(lambda: grader.is_ready)
-    assert grader.sheet.item_id == items[1].id and "Counting…" in desk.text()
+    assert grader.sheet.item_id == ids[1] and "Counting…" in desk.text()
     desk.tap("Y")
     desk.tap("Enter")
     desk.until(lambda: "Saved YES" in desk.text())
@@ -79,6 +96,50 @@ def test_grading_begins_while_a_long_queue_is_still_being_read(path, open_window
     desk.settle()
     assert "Item 3 of 5" in desk.text() and len(grader.route.done) == 2
     assert answers(path) == {"task-1": "NO", "task-2": "YES"}
+
+
+def test_a_long_queue_resumes_with_a_run_and_a_wait_at_its_end_can_be_given_up(path, long_queue):
+    desk, ids, may_end = long_queue
+    grader = desk.workspace.session
+    grader.open(None)
+    desk.until(lambda: grader.is_ready)
+    desk.tap("Y")
+    tap_until_shown(desk, "Enter", ids[2])
+    desk.tap("Alt+Right")
+    assert not grader.is_ready
+    tap_until_shown(desk, "Alt+Left", ids[1])
+    tap_until_shown(desk, "Alt+Right", ids[2])
+    desk.tap("P")
+    desk.tap("Enter")
+    desk.until(lambda: "Saved PARTIAL" in desk.text())
+    assert not grader.is_ready
+    tap_until_shown(desk, "Ctrl+Z", ids[2])
+    assert answers(path) == {"task-1": "NO", "task-2": "YES"}
+
+    tap_until_shown(desk, "Alt+Left", ids[1])
+    desk.tap("Alt+Left")
+    may_end.set()
+    desk.settle()
+    assert "Item 1 of 5" in desk.text() and grader.route.done == set(ids[:2])
+
+
+def test_a_change_made_while_a_long_queue_is_read_is_taken_in_afterwards(long_queue, monkeypatch):
+    desk, _, may_end = long_queue
+    grader, has_read = desk.workspace.session, threading.Event()
+
+    def out_of_date(db, rater, part):
+        whole = route.longer_route(db, rater, part)
+        has_read.set()
+        return may_end.wait(60) and whole
+
+    monkeypatch.setattr(session, "longer_route", out_of_date)
+    grader.open(Queue())
+    desk.until(lambda: grader.is_ready and has_read.is_set())
+    desk.desk.project.withdraw(task="task-5")
+    desk.desk.changed.emit()
+    may_end.set()
+    desk.settle()
+    assert "Item 2 of 4" in desk.text()
 
 
 def test_a_failed_write_stays_on_screen_and_can_be_retried(path, open_window):

@@ -11,11 +11,12 @@ from ...app.guard import Clash, Guard, Subject
 from ...app.teams import adjudication
 from ...app.teams.adjudication import Dispute, FaultyCase
 from ...app.teams.disputes import DisputeList, ListedDispute, Place, first_disputes, list_disputes
+from ...judge.evidence import Evidence
 from ...judge.ids import event_id
-from ...storage.queries import leases
+from ...storage.queries import evidence, leases
 from ...storage.rows import Db
 from ..blindness import record_shown
-from ..bridge import Latest
+from ..bridge import Latest, Remainder
 from ..clashes import clash_warning
 from ..desk import Desk
 from ..evidence.frames import Frame, opening_frame
@@ -39,11 +40,11 @@ class Choice:
 
 
 class AdjudicationState(QObject):
-    """While `dispute` is None or `is_busy`, nothing can be ruled on."""
+    """While `is_ready` is false, nothing can be ruled on."""
 
     shown = Signal(Dispute, object)
     """Carries the dispute, and its opening `Frame` if there is one."""
-    next_is_ready = Signal(Dispute, object)
+    next_is_ready = Signal(Evidence, object)
     brought_back = Signal(Choice)
     is_elsewhere = Signal()
     """Another window has the dispute that is shown."""
@@ -57,15 +58,13 @@ class AdjudicationState(QObject):
         super().__init__(parent)
         self._desk = desk
         self._listing, self._loading = Latest(desk.bridge, self, slow=True), Latest(desk.bridge, self)
-        self._ahead = Latest(desk.bridge, self)
+        self._ahead, self._rest = Latest(desk.bridge, self), Remainder(desk.bridge, self)
         self._guard, self._window_id = Guard(desk.store), event_id()
         self._undos: list[_Undo] = []
         self._mine: Choice | None = None
         """Set aside while another window's ruling on the same dispute is shown."""
         self._turn = 0
         """Counts moves, so that a dispute drawn for an earlier one is not gone to."""
-        self._stalled_turn: int | None = None
-        """The move that found nothing more at the top of the list, and waits for the rest."""
         self.disputes = DisputeList()
         self.faulty: list[FaultyCase] = []
         self.index = 0
@@ -74,7 +73,7 @@ class AdjudicationState(QObject):
 
     @property
     def is_ready(self) -> bool:
-        return self.dispute is not None and not self.is_busy
+        return self.dispute is not None and not (self.is_busy or self._rest.move)
 
     def refresh(self, at: Place | None = None) -> None:
         """Read the disputes again, staying on this one or going to `at`, while it is one of them."""
@@ -88,6 +87,7 @@ class AdjudicationState(QObject):
                 return DisputeList(list_disputes(db)), adjudication.faulty_cases(db)
 
         def follow(found: tuple[DisputeList, list[FaultyCase]]) -> None:
+            self._rest.drop()
             self.disputes, self.faulty = found
             self.listed.emit()
             index = self.disputes.index_of(at)
@@ -95,14 +95,17 @@ class AdjudicationState(QObject):
             if not self.disputes.is_whole:
                 self._list_the_rest(self.disputes)
 
-        self.is_busy = True
-        self._turn += 1
+        self._begin_move()
         self._loading.drop()
         self._listing.read(read, follow, self._fail)
 
     def step(self, disputes: int) -> None:
-        if not self.is_busy and 0 <= self.index + disputes < len(self.disputes):
+        if self.is_busy or self.index + disputes < 0:
+            return
+        if self.index + disputes < len(self.disputes):
             self.go(self.index + disputes)
+        elif not self.disputes.is_whole:
+            self._rest.move = partial(self.step, disputes)
 
     def go(self, index: int | None) -> None:
         if index is None:
@@ -129,7 +132,7 @@ class AdjudicationState(QObject):
         self._desk.bridge.write(partial(self._desk.store.transact, release), failed=_ignore)
 
     def rule(self, value: Any, *, reason: str, cause: str) -> None:
-        if (dispute := self.dispute) is None or self.is_busy:
+        if (dispute := self.dispute) is None or not self.is_ready:
             return
 
         def ruled(made: Any) -> None:
@@ -145,7 +148,7 @@ class AdjudicationState(QObject):
         self._write(dispute.versions(), rule, ruled, partial(self._report_clash, dispute, mine))
 
     def mark_faulty(self, reason: str) -> None:
-        if (dispute := self.dispute) is None or self.is_busy:
+        if (dispute := self.dispute) is None or not self.is_ready:
             return
         mark = partial(adjudication.mark_faulty, by=self._desk.rater, item_id=dispute.evidence.item.id)
         before = dispute.faulty["reason"] if dispute.faulty else None
@@ -191,15 +194,12 @@ class AdjudicationState(QObject):
                 return DisputeList([*top, *rest]), adjudication.faulty_cases(db)
 
         def follow(found: tuple[DisputeList, list[FaultyCase]]) -> None:
-            if self.disputes is top:
-                self.disputes, self.faulty = found
-                for each in top:
-                    self.disputes.note(each.place, each.state)
-                self.listed.emit()
-                if self._stalled_turn == self._turn:
-                    self._draw(self.index)
+            self.disputes, self.faulty = found
+            for each in top:
+                self.disputes.note(each.place, each.state)
+            self.listed.emit()
 
-        self._desk.bridge.wait_for(read, follow, self._fail, owner=self)
+        self._rest.read(read, follow, self._fail)
 
     def _undone(self, _: object) -> None:
         self.said.emit("Undone")
@@ -223,41 +223,56 @@ class AdjudicationState(QObject):
         self.said.emit("Theirs. Undo brings back yours" if mine else "The other window's version")
         self._return_to(place, mine)
 
+    def _begin_move(self) -> None:
+        self.is_busy, self._rest.move = True, None
+        self._turn += 1
+
     def _draw(self, start: int) -> None:
         """Go to the next dispute that is not settled, and that no other window has."""
-        self._turn += 1
+        self._begin_move()
         turn, has_all = self._turn, self.disputes.is_whole
 
-        def go_to(listed: ListedDispute | None) -> None:
-            if listed or has_all:
-                self.go(self.disputes.index_of(listed.place) if listed else None)
+        def go_to(place: Place | None, heard: Dispute | None = None) -> None:
+            if (index := self.disputes.index_of(place)) is not None:
+                self._load(index, heard=heard)
+            elif has_all:
+                self.go(None)
             elif self.disputes.is_whole:
                 self._draw(start)
             else:
-                self._stalled_turn = turn
+                self.is_busy, self._rest.move = False, partial(self._draw, start)
 
-        def drawn(found: tuple[ListedDispute | None, list[ListedDispute]]) -> None:
+        def drawn(found: tuple[Dispute | None, list[ListedDispute]]) -> None:
             if turn == self._turn:
-                for settled in found[1]:
-                    self.disputes.note(settled.place, "ruled")
-                go_to(found[0])
+                heard, settled = found
+                for each in settled:
+                    self.disputes.note(each.place, "ruled")
+                go_to(_place_of(heard) if heard else None, heard)
 
         def failed(_: str) -> None:
             """A project that cannot be written can still be looked through."""
             if turn == self._turn:
-                go_to(next(self.disputes.waiting(start), None))
+                go_to(next((each.place for each in self.disputes.waiting(start)), None))
 
-        self.is_busy = True
         draw = partial(adjudication.draw, self._desk.store, self._window_id, self.disputes.waiting(start))
         self._desk.bridge.write(draw, drawn, failed, owner=self)
 
-    def _load(self, index: int, mine: Choice | None = None) -> None:
-        place = self.disputes[index].place
-        self._turn += 1
-        self.is_busy = True
+    def _load(self, index: int, mine: Choice | None = None, *, heard: Dispute | None = None) -> None:
+        """One that has just been `heard` lacks only its picture."""
+        desk, place = self._desk, self.disputes[index].place
+
+        def hear() -> Dispute:
+            with desk.store.read() as db:
+                return adjudication.hear(db, *place)
+
+        def read() -> tuple[Dispute, Frame | None]:
+            dispute = heard or hear()
+            return dispute, opening_frame(desk, dispute.evidence)
+
+        self._begin_move()
         if mine or not self.dispute or place != self._place():
             self._mine = mine
-        self._loading.read(partial(self._read, place), lambda found: self._show(index, *found), self._fail)
+        self._loading.read(read, lambda found: self._show(index, *found), self._fail)
 
     def _show(self, index: int, dispute: Dispute, opening: Frame | None) -> None:
         self.index, self.dispute, self.is_busy = index, dispute, False
@@ -269,13 +284,13 @@ class AdjudicationState(QObject):
         self.shown.emit(dispute, opening)
         self.hold()
         if following := next(self.disputes.waiting(index + 1), None):
-            read = partial(self._read, following.place)
+            read = partial(self._read_evidence, following.item)
             self._ahead.read(read, lambda found: self.next_is_ready.emit(*found), _ignore)
 
-    def _read(self, place: Place) -> tuple[Dispute, Frame | None]:
+    def _read_evidence(self, item_id: str) -> tuple[Evidence, Frame | None]:
         with self._desk.store.read() as db:
-            dispute = adjudication.hear(db, *place)
-        return dispute, opening_frame(self._desk, dispute.evidence)
+            found = evidence.of_item(db, item_id)
+        return found, opening_frame(self._desk, found)
 
     def _write(
         self,
@@ -292,7 +307,7 @@ class AdjudicationState(QObject):
             self.wrote.emit()
             then(result)
 
-        self.is_busy = True
+        self.is_busy, self._rest.move = True, None
         self._desk.bridge.write(self._guard.over(subjects, operation), ended, self._fail, owner=self)
 
     def _fail(self, why: str) -> None:

@@ -68,7 +68,7 @@ class AdjudicateWorkspace(Workspace):
         renewal.start()
         state.shown.connect(self._show_dispute)
         state.shown.connect(self.paint_now)
-        state.next_is_ready.connect(lambda dispute, opening: self.pane.preload(dispute.evidence, opening))
+        state.next_is_ready.connect(self.pane.preload)
         state.brought_back.connect(self.panel.bring_back)
         state.is_elsewhere.connect(
             partial(self.panel.banner.say, "Another adjudicator has this dispute open.")

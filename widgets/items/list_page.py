@@ -129,7 +129,7 @@ class ListPage(QWidget):
 
         def own_or_listed() -> Queue:
             with desk.store.read() as db:
-                mine = assignments.queue(db, desk.rater.id, only=start, most=1)
+                mine = assignments.queue(db, desk.rater.id, start=start, most=1)
             return Queue(tells=listed.tells) if mine is None or mine else listed
 
         review = partial(desk.review, start=start, turn=turn)

@@ -13,7 +13,7 @@ from ...app.review.answers import AnswerState, StoredAnswers
 from ...app.review.draft import Draft
 from ...app.review.history import History, UndoStep
 from ...app.review.queue import Queue
-from ...app.review.route import Route, begin_route, plan_route
+from ...app.review.route import Route, begin_route, longer_route, plan_route
 from ...app.review.sheet import ItemSheet, load_sheet
 from ...app.review.stopwatch import Stopwatch
 from ...app.review.writer import ReviewWriter
@@ -21,7 +21,7 @@ from ...judge.judgments import Judgment
 from ...judge.records import Item
 from ...storage.rows import stored_ids
 from ..blindness import record_shown
-from ..bridge import Latest
+from ..bridge import Latest, Remainder
 from ..clashes import clash_warning
 from ..desk import Desk
 from .drafts import DraftKeeper
@@ -52,7 +52,7 @@ class Session(QObject):
     def __init__(self, desk: Desk, parent: QObject) -> None:
         super().__init__(parent)
         self._desk = desk
-        self._planning = Latest(desk.bridge, self)
+        self._planning, self._rest = Latest(desk.bridge, self), Remainder(desk.bridge, self)
         self._loader = SheetLoader(desk, self, self.next_is_ready.emit)
         self._writer = ReviewWriter(desk.store, desk.rater)
         self.drafts = DraftKeeper(desk, self._writer, self)
@@ -65,14 +65,14 @@ class Session(QObject):
         self.sheet: ItemSheet | None = None
         self._loading = False
         self._saving = False
-        self._once_whole: Callable[[], None] | None = None
-        """A move that waits for the rest of the route."""
+        self._is_stale = False
+        """The project changed while the rest of the route was being read."""
         self._unwritten_flags: dict[str, AnswerState] = {}
         """By item, the latest wish, while it is on its way to the disk."""
 
     @property
     def is_ready(self) -> bool:
-        return self.sheet is not None and not self._loading and not self._saving
+        return self.sheet is not None and not (self._loading or self._saving or self._rest.move)
 
     @property
     def is_blind(self) -> bool:
@@ -84,7 +84,7 @@ class Session(QObject):
     def open(self, queue: Queue | None, start: str | None = None) -> None:
         """None resumes where this person left off."""
         store, rater = self._desk.store, self._desk.rater
-        self._loading, self._once_whole = True, None
+        self._loading, self._rest.move = True, None
         self._loader.forget()
 
         def plan() -> tuple[Route, str | None]:
@@ -103,8 +103,9 @@ class Session(QObject):
         """Take in what has changed in the project, staying on the same item."""
         if self.route is None:
             return None if self._loading else self.open(None)
-        if not self.route.is_whole:
-            return QTimer.singleShot(100, self, self.refresh)
+        self._is_stale = not self.route.is_whole
+        if self._is_stale:
+            return
         store, rater, queue, sheet = self._desk.store, self._desk.rater, self.route.queue, self.sheet
         met = self.history.item_ids() | ({sheet.item_id} if sheet else set())
 
@@ -121,18 +122,27 @@ class Session(QObject):
 
     def go(self, index: int | None) -> None:
         """None, or past the end, leaves the desk empty."""
-        if index is None and (route := self.route) and not (route.is_whole or route.is_shared):
-            return self._wait_for_route(lambda: self.go(route.after(self.index)))
-        if self.route is None or index is None or index >= len(self.route.item_ids):
-            return self._clear()
-        self.index = max(0, index)
-        self.visit(self.route.item_ids[self.index])
+        if index is None and (route := self.route) and route.goes_on():
+            self._rest.move = lambda: self.go(route.after(self.index))
+        elif self.route is None or index is None or index >= len(self.route.item_ids):
+            self._clear()
+        else:
+            self.index = max(0, index)
+            self.visit(self.route.item_ids[self.index])
+
+    def step(self, items: int) -> None:
+        if self.route and 0 <= self.index + items < len(self.route.item_ids):
+            self.said.emit("")
+            self.go(self.index + items)
+        elif self.route and self.route.goes_on(back=items < 0):
+            self._rest.move = partial(self.step, items)
 
     def visit(self, item_id: str) -> None:
         self.drafts.flush()
         if self.route and not self.route.is_whole and item_id not in self.route.held:
-            return self._wait_for_route(partial(self.visit, item_id))
-        self._loading, self._once_whole = True, None
+            self._rest.move = partial(self.visit, item_id)
+            return
+        self._loading, self._rest.move = True, None
         self._loader.load(
             item_id, self.route.queue.question if self.route else None, self._show, self._load_failed
         )
@@ -244,6 +254,7 @@ class Session(QObject):
         *,
         verb: str,
     ) -> None:
+        self._rest.move = None
         if self.sheet and self.sheet.item_id == step.item_id and not state.judgments:
             # No answer changes and the item stays, so the next key need not wait for the disk.
             record()
@@ -317,7 +328,7 @@ class Session(QObject):
             self.said.emit("Their version. Undo restores yours")
             self._show(loaded)
 
-        self._loading = True
+        self._loading, self._rest.move = True, None
         self._loader.forget()
         self._loader.load(item_id, self.route.queue.question if self.route else None, show, self._load_failed)
 
@@ -326,7 +337,8 @@ class Session(QObject):
         self.wrote.emit()
 
     def _follow(self, route: Route, start: str | None) -> None:
-        self.route = route
+        self._rest.drop()
+        self.route, self._is_stale = route, False
         if start is not None and start in route.item_ids:
             self.go(route.item_ids.index(start))
         else:
@@ -339,29 +351,27 @@ class Session(QObject):
 
         def plan() -> Route:
             with store.read() as db:
-                return plan_route(db, rater, route.queue)
+                return longer_route(db, rater, route)
 
-        def complete(whole: Route) -> None:
+        def grow(longer: Route) -> None:
             here = route.item_ids[self.index] if self.index < len(route.item_ids) else None
-            route.complete(whole)
+            route.grow_into(longer)
             self.index = route.item_ids.index(here) if here in route.held else 0
-            if move := self._once_whole:
-                move()
-            elif self.sheet and not self._loading:
+            if self.sheet and not self._loading:
                 self.updated.emit()
                 self._prepare_next()
             elif not self._loading:
                 self._clear()
+            if not route.is_whole:
+                self._read_the_rest(route)
+            elif self._is_stale:
+                self.refresh()
 
         def failed(why: str) -> None:
             self.route = None
             self._load_failed(why)
 
-        self._planning.read(plan, complete, failed)
-
-    def _wait_for_route(self, move: Callable[[], None]) -> None:
-        self._loader.drop()
-        self._loading, self._once_whole = True, move
+        self._rest.read(plan, grow, failed)
 
     def _replan(self, route: Route, stored: ItemSheet | None, withdrawn: set[str]) -> None:
         """An item that is as it was stays on the desk untouched, since someone may be typing in it."""

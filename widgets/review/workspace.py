@@ -78,7 +78,7 @@ class ReviewWorkspace(Workspace):
         self.pane.released.connect(self.setFocus)
         self.pane.could_not_load.connect(self.panel.answer_not_loaded)
         self.pane.traced.connect(self._keep_trace)
-        self.progress.stepped.connect(self._step)
+        self.progress.stepped.connect(session.step)
         self.progress.item_picked.connect(session.visit)
         self.progress.queue_left.connect(partial(self.open_queue, Queue()))
 
@@ -152,8 +152,8 @@ class ReviewWorkspace(Workspace):
         actions = (
             KeyAction("submit", "Submit and go on", self._submit, "Return", ready),
             KeyAction("submit.typing", "Submit, from the note too", self._submit, "Ctrl+Return", ready),
-            KeyAction("item.next", "Next item", partial(self._step, 1), "Alt+Right", repeats=True),
-            KeyAction("item.back", "Previous item", partial(self._step, -1), "Alt+Left", repeats=True),
+            KeyAction("item.next", "Next item", partial(session.step, 1), "Alt+Right", repeats=True),
+            KeyAction("item.back", "Previous item", partial(session.step, -1), "Alt+Left", repeats=True),
             KeyAction("note", "Write a note", lambda: self.panel.note.setFocus(), "C", ready),
             KeyAction(
                 "cannot", "Cannot judge, with a reason", lambda: self.panel.offer_reasons(), "S", ready
@@ -246,12 +246,6 @@ class ReviewWorkspace(Workspace):
             self.panel.say(f"Answer “{lacking.heading}” first", urgent=True)
         else:
             self.session.submit()
-
-    def _step(self, items: int) -> None:
-        route = self.session.route
-        if route and 0 <= self.session.index + items < len(route.item_ids):
-            self._tell("")
-            self.session.go(self.session.index + items)
 
     def _undo(self) -> None:
         if self.pane.canvas.is_dragging:

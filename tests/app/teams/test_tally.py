@@ -2,15 +2,18 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from proofdesk.app.document.plain import plain
 from proofdesk.app.review.queue import Queue
-from proofdesk.app.review.route import needs, plan_route, still_to_grade
+from proofdesk.app.review.route import longer_route, needs, plan_route, still_to_grade
+from proofdesk.app.teams import disputes as listing
 from proofdesk.app.teams.boxes import compare_boxes
-from proofdesk.app.teams.disputes import DisputeList, ListedDispute, list_disputes
+from proofdesk.app.teams.disputes import DisputeList, ListedDispute, first_disputes, list_disputes
 from proofdesk.app.teams.overview import overview
+from proofdesk.judge.authoring import PLACE
 from proofdesk.judge.corrections import MERGED_INTO
 from proofdesk.judge.facts import JOINED, Fact
 from proofdesk.judge.judgments import Judgment, Rater
@@ -36,6 +39,7 @@ VALUES = {
 }
 PEOPLE = [Rater.of("human", name) for name in "abcde"]
 RATERS = [*PEOPLE, Rater.of("model", "judge")]
+SEED_WITH_ASSIGNMENTS, SEED_WITHOUT = 5, 7
 
 
 def protocol(chance, name):
@@ -126,7 +130,7 @@ def check_what_is_left(db):
             start = plan_route(db, person, queue, ahead=3)
             assert route.is_shared or start.item_ids == route.item_ids[: len(start.item_ids)]
             for item_id in ids[:3]:
-                one = plan_route(db, person, queue, only=item_id)
+                one = plan_route(db, person, queue, start=item_id)
                 assert (one.held, one.done) == (route.held & {item_id}, route.done & {item_id})
                 assert one.assigned.get(item_id) == route.assigned.get(item_id)
         left = set(items.search(db, list(wanted)) if route.is_shared else route.item_ids) - done
@@ -141,9 +145,10 @@ class UndoneError(Exception):
     pass
 
 
-def test_the_team_disputes_and_boxes_are_those_of_counting_item_by_item(store):
+def test_the_team_disputes_and_boxes_are_those_of_counting_item_by_item(store, monkeypatch):
     states, coverage, with_blanks = set(), set(), 0
     for seed in range(8):
+        monkeypatch.setattr(items, "_WORTH_A_PASS", 1000 * (seed % 2))
         with pytest.raises(UndoneError), store.write() as db:
             fill(db, random.Random(seed))
             team, disputes = plain(overview(db)), list_disputes(db)
@@ -160,6 +165,49 @@ def test_the_team_disputes_and_boxes_are_those_of_counting_item_by_item(store):
             coverage |= {state for state, count in team["coverage"].items() if count}
             raise UndoneError
     assert len(states) == 6 and len(coverage) == 5 and with_blanks > 3
+
+
+def check_early_order(db, person, queue):
+    """Returns how many early moves led somewhere."""
+    whole, moves = plan_route(db, person, queue), 0
+    parts = [plan_route(db, person, queue, start=each) for each in whole.item_ids[::4]]
+    parts += [longer_route(db, person, each) for each in parts if each.extent == "one"]
+    for part in (*parts, plan_route(db, person, queue, ahead=3)):
+        indexes = [whole.item_ids.index(each) for each in part.item_ids]
+        assert not part.is_whole and part.done == whole.done & part.held
+        assert all(part.assigned.get(each) == whole.assigned.get(each) for each in part.held)
+        if part.is_shared:
+            assert indexes == sorted(indexes) and part.held - part.done == whole.held - whole.done
+        elif indexes:
+            assert indexes == list(range(indexes[0], indexes[-1] + 1))
+            assert indexes[0] == 0 or part.goes_on(back=True)
+        for index, in_whole in enumerate(indexes):
+            if (following := part.after(index)) is not None:
+                assert indexes[following] == whole.after(in_whole)
+                moves += 1
+    return moves
+
+
+@pytest.mark.parametrize("order", ["project", "arranged", "assigned", "shared", "drawn", "picked"])
+def test_what_is_read_first_is_in_the_order_of_the_whole(store, monkeypatch, order):
+    monkeypatch.setattr("proofdesk.app.review.route._HEAD_START", 6)
+    monkeypatch.setattr(listing, "_QUICKLY_READ", 2)
+    monkeypatch.setattr(listing, "_HEAD_START", 4)
+    chance, person = random.Random(SEED_WITH_ASSIGNMENTS if order == "assigned" else SEED_WITHOUT), PEOPLE[3]
+    with store.write() as db:
+        fill(db, chance)
+        assert assignments.exist(db) == (order == "assigned")
+        every = get_all(db, Item)
+        chosen = Queue(item_ids=tuple(each.id for each in every), selection="random")
+        queue = {"drawn": chosen, "picked": replace(chosen, selection="picked")}.get(order, Queue())
+        leases.set_overlap(db, 6 if order == "shared" else None)
+        for each in every[:6] if order == "shared" else ():
+            leases.take_site(db, person.id, list(needs(db)), each.id)
+        for case in (*get_all(db, Task), *get_all(db, Check)) if order == "arranged" else ():
+            append(db, [Fact.of(case.id, PLACE, chance.randrange(9))])
+        assert check_early_order(db, person, queue) > 5
+        top = list(first_disputes(db))
+        assert top == list_disputes(db)[: len(top)]
 
 
 def test_an_empty_study_has_no_team_and_no_disputes(store):

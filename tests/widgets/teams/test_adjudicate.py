@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from proofdesk import Project
-from proofdesk.app.teams import disputes
+from proofdesk.app.teams import adjudication, disputes
+from proofdesk.judge.judgments import Rater
 from proofdesk.storage.queries import items, protocols, rulings
 from proofdesk.storage.store import Store
 from proofdesk.widgets.adjudicate import state
@@ -60,12 +61,30 @@ def test_ruling_begins_while_a_long_list_is_still_being_read(open_window, store,
     window.tap("Y")
     window.tap("Enter")
     window.until(lambda: "Saved the ruling" in window.text())
-    assert "settled" not in window.text().replace("Disputes settled", "")
+    desk = window.workspace.state
+    window.until(lambda: not desk.is_busy)
+    assert not desk.is_ready and "settled" not in window.text().replace("Disputes settled", "")
+    window.tap("Ctrl+Z")
+    window.until(lambda: desk.is_ready)
+    assert in_force(store) == {}
+    window.tap("Y")
+    window.tap("Enter")
+    window.until(lambda: in_force(store) and not desk.is_busy)
     may_end.set()
     window.settle()
     assert "Dispute 2 of 4" in window.text() and "1 ruled, 3 left" in window.text()
     assert [each.item for each in window.workspace.state.disputes] == order
     assert list(in_force(store)) == order[:1]
+
+
+def test_a_long_list_whose_top_is_settled_begins_further_down(store, monkeypatch):
+    split(store, fill(store, cases=[3]).ids)
+    monkeypatch.setattr(disputes, "_QUICKLY_READ", 1)
+    monkeypatch.setattr(disputes, "_HEAD_START", 1)
+    with store.write() as db:
+        (first,) = disputes.first_disputes(db)
+        adjudication.rule(db, Rater.of("human", "lead"), adjudication.hear(db, *first.place), "YES")
+        assert list(disputes.first_disputes(db)) == disputes.list_disputes(db)[:5]
 
 
 def test_the_answers_keys_work_when_a_reason_came_first(open_window, store):
