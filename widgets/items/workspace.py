@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from .grid.page import GridPage
 
 _IN_MENU = ("items.grade", "items.look", "items.beside", "grid.uncover", "items.fold")
-_GLANCE_MS = 1000
+_GLANCE_MS, _FIRST_SCREEN_MS = 1000, 300
 
 
 class ItemsWorkspace(Workspace):
@@ -204,7 +204,8 @@ class ItemsWorkspace(Workspace):
 
     def _show(self, wanted: Filter, found: Listing) -> None:
         if found.total > LARGE_PROJECT >= self.list.listing.total and not self.desk.pack_owner:
-            self.desk.bridge.wait_for(_load_grid_code, lambda _: None)
+            load = partial(self.desk.bridge.wait_for, _load_grid_code, lambda _: None)
+            QTimer.singleShot(_FIRST_SCREEN_MS, self, load)  # or the first lines would wait for it
         self._filter = wanted
         self.list.show_listing(found, wanted)
         if self.grid:
