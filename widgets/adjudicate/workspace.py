@@ -158,10 +158,10 @@ class AdjudicateWorkspace(Workspace):
                 "faulty", "The test case is faulty: leave it out for every system", self._mark_faulty, "F"
             ),
             when_ready("brief", "Show the site's brief", lambda: self.panel.brief.toggle_site_brief(), "I"),
-            KeyAction("item.next", "Next dispute", partial(state.step, 1), "Alt+Right", repeats=True),
-            KeyAction("item.back", "Previous dispute", partial(state.step, -1), "Alt+Left", repeats=True),
+            KeyAction("item.next", "Next dispute", partial(state.step, 1), repeats=True),
+            KeyAction("item.back", "Previous dispute", partial(state.step, -1), repeats=True),
             KeyAction("leave", "Leave the reason or the boxes", self.setFocus, "Esc"),
-            KeyAction("undo", "Undo the last ruling", state.undo, "Ctrl+Z"),
+            KeyAction("undo", "Undo the last ruling", state.undo),
             KeyAction("refresh", "Look for new disputes", state.refresh, "F5"),
         )
         return {action.id: action for action in actions}

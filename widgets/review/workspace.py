@@ -152,8 +152,8 @@ class ReviewWorkspace(Workspace):
         actions = (
             KeyAction("submit", "Submit and go on", self._submit, "Return", ready),
             KeyAction("submit.typing", "Submit, from the note too", self._submit, "Ctrl+Return", ready),
-            KeyAction("item.next", "Next item", partial(session.step, 1), "Alt+Right", repeats=True),
-            KeyAction("item.back", "Previous item", partial(session.step, -1), "Alt+Left", repeats=True),
+            KeyAction("item.next", "Next item", partial(session.step, 1), repeats=True),
+            KeyAction("item.back", "Previous item", partial(session.step, -1), repeats=True),
             KeyAction("note", "Write a note", lambda: self.panel.note.setFocus(), "C", ready),
             KeyAction(
                 "cannot", "Cannot judge, with a reason", lambda: self.panel.offer_reasons(), "S", ready
@@ -171,7 +171,7 @@ class ReviewWorkspace(Workspace):
                 "examples", "Show the guidelines' examples", self._show_examples, "Shift+E", has_examples
             ),
             KeyAction("leave", "Leave the note or the boxes", self.setFocus, "Esc"),
-            KeyAction("undo", "Undo", self._undo, "Ctrl+Z"),
+            KeyAction("undo", "Undo", self._undo),
             KeyAction("redo", "Redo", session.redo, "Ctrl+Shift+Z"),
             KeyAction("advance", "Switch: a verdict submits by itself", self._toggle_advancing),
         )
