@@ -30,6 +30,8 @@ SETTINGS = Key("settings", hidden=True)
 """Facts about a system, all of which hold: what each import of a harness's run knew it by."""
 FIRST_RUN = Key("first_run", hidden=True)
 """A fact about a system that Proofdesk ran: when it began, in ms."""
+AGENT_SETTINGS = Key("agent_settings", hidden=True)
+"""A system's fact: a hash of the settings that decide its pages. A command is never stored."""
 SITE = Key("site")
 """A fact about an attempt: the asset id of its page's manifest."""
 COMPLETED = Key("completed_site")

@@ -13,8 +13,6 @@ Strategy = Literal["one-shot", "refine", "repair", "hierarchical"]
 Level = Literal["asset", "section", "page"]
 LEVELS: tuple[Level, ...] = ("asset", "section", "page")
 
-AGENT_SETTINGS = Key("agent_settings", hidden=True)
-"""A system's fact: a hash of the settings that decide its pages. A command is never stored."""
 FINISHED = Key("agent_finished", hidden=True)
 """An attempt's fact: `{"failure": why there is no page, or ""}`."""
 MEDIA = Key("agent_media", hidden=True)

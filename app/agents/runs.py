@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from ...judge.errors import ProofdeskError
+from ...judge.facts import AGENT_SETTINGS
 from ...judge.ids import content_id
 from ...judge.models.settings import Endpoint
 from ...judge.progress import Progress, no_progress
@@ -33,7 +34,7 @@ from .commands import Command
 from .hierarchical import HierarchicalAttempt
 from .media import maker
 from .own import OwnAuthor
-from .recipe import AGENT_SETTINGS, FINISHED
+from .recipe import FINISHED
 from .request import AgentRequest
 from .tasks import BuildTask, build_tasks
 from .track import AttemptRecorder, PageCapturer, run_label

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
 from sqlalchemy import Table, func, select
@@ -23,7 +24,7 @@ from ..queries import asking_again, file_labels, protocols, raters, replacing, r
 from ..rows import Db, batches
 from ..store import Store
 from ..tables.answers import judgment, question, rater
-from ..tables.evidence import asset, fact
+from ..tables.evidence import asset, fact, turn
 from ..tables.withdrawal import TWINS, import_part
 from ..withdrawal.intake import ledger_name, taking_in
 from ..withdrawal.ledger import has_marks
@@ -31,6 +32,7 @@ from ..withdrawal.reach import move_rows, settle
 from ..withdrawal.recording import Brought, Recording
 from . import files, masked, raw
 from .arrivals import Arrivals
+from .namesakes import HOW_TO_PART, refuse_namesakes
 from .validation import MERGED, count_rows, row_faults
 
 
@@ -97,6 +99,10 @@ def merge(
             with files.damage_reported(path):
                 if fault := next(row_faults(source, steps.part()), None):
                     raise files.damaged(path, fault)
+        with store.read() as db:
+            copies = [each for each in (*sources, ("this project", db)) if not study_keys.is_pack(each[1])]
+            for (first, theirs), (second, ours) in combinations(copies, 2):
+                refuse_namesakes(ours, theirs, f"{first} and {second}")
         try:
             with store.write() as db, bulk_cache(db):
                 unasked, edited_apart = _count_unasked(db), _count_edited_apart(db)
@@ -315,9 +321,10 @@ def _new_rows(db: Db, table: Table, rows: list[raw.RawRow], path: Path) -> list[
     for row in rows:
         if not masked.is_same_row(table, ours := stored.get(row[0], row), row):
             name = next(name for name, a, b in zip(table.c.keys(), ours, row, strict=True) if a != b)
+            or_else = f", or they have different runs under one name. {HOW_TO_PART}" if table is turn else ""
             raise ProofdeskError(
                 f"{path} and this project disagree on the {name} of {table.name} {row[0]}, so one of "
-                "them was altered. Nothing was merged."
+                f"them was altered{or_else}. Nothing was merged."
             )
     return [row for row in rows if row[0] not in stored]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from proofdesk import ProofdeskError
-from proofdesk.app.agents.recipe import AGENT_SETTINGS
 from proofdesk.app.results.analyst import Analyst
+from proofdesk.judge.facts import AGENT_SETTINGS
 from proofdesk.judge.ids import content_id
 from proofdesk.judge.records import System
 from proofdesk.storage.queries import facts
