@@ -171,5 +171,5 @@ class _NameWatch:
         text = text.lower()
         likely = [name for name in self._names if name not in self.found and name.lower() in text]
         self.found.update(
-            name for name in likely if re.search(rf"(?<!\w){re.escape(name.lower())}(?!\w)", text)
+            name for name in likely if re.search(rf"(?<![^\W_]){re.escape(name.lower())}(?![^\W_])", text)
         )

@@ -84,6 +84,12 @@ def test_a_system_named_by_its_own_page_is_reported(on_file, tmp_path):
     assert Project(on_file).pack("a", tmp_path / "a.proofdesk")["names_in_evidence"] == ["TAKE 1"]
 
 
+def test_a_system_named_in_a_tasks_name_is_reported(on_file, tmp_path):
+    (tmp_path / "runs.jsonl").write_text('{"task": "shop_gamma", "system": "gamma", "turns": [{}]}')
+    (project := Project(on_file)).import_(tmp_path / "runs.jsonl")
+    assert project.pack("a", tmp_path / "a.proofdesk")["names_in_evidence"] == ["gamma"]
+
+
 def test_a_screenshot_s_metadata_stays_out_of_a_pack(on_file, tmp_path):
     (exif := Image.Exif()).update({ExifTags.Base.Software: "zz-agent", ExifTags.Base.Orientation: 6})
     (text := PngInfo()).add_text("Software", "zz-agent")
