@@ -36,6 +36,7 @@ from ...storage.queries import facts, imported
 from ...storage.rows import Db, rely_on, stored_ids
 from ...storage.store import Store
 from .after_withdrawal import AfterWithdrawal
+from .bare_traces import TRACE_IDS, BareTraces
 from .batches import BATCH_BYTES, BATCH_ROWS, Batches
 from .comparison import StoredAttempts
 from .placeholders import Placeholders, is_placeholder
@@ -46,6 +47,7 @@ from .rewording import Rewordings
 
 _SAMPLE_SIZE = 20
 _ADVICE = "Import it under another name, with --system"
+_IF_RUN_AGAIN = "If it was run again to replace that one, withdraw the earlier import first"
 
 
 class RunsImport:
@@ -74,6 +76,7 @@ class RunsImport:
             self._attempted = imported.attempted_tasks(db, chain(*self._system_ids.values()))
             self._placeholders = Placeholders(db)
             self._withdrawn = AfterWithdrawal(db)
+            self._bare = BareTraces(db)
 
     def run(self, progress: Progress) -> None:
         self._report.leave_out(*self._runs.problems)
@@ -130,7 +133,7 @@ class RunsImport:
                     stored = StoredAttempts(db, [bundle], self._attempted)
                 if what := self._difference(stored, bundle):
                     cause = f"the project has a different run called “{bundle.system_name}” (with {what})"
-                    faults.append(Problem(bundle.file, bundle.line, f"{cause}. {_ADVICE}"))
+                    faults.append(Problem(bundle.file, bundle.line, f"{cause}. {_ADVICE}. {_IF_RUN_AGAIN}"))
                 else:
                     same += stored.shares_evidence(bundle)
         return faults[0] if len(faults) > same else None
@@ -220,13 +223,23 @@ class RunsImport:
         there = stored_ids(db, Asset, (each.id for each in records if isinstance(each, Asset)))
         self._batches.append(db, (r for r in records if not (isinstance(r, Asset) and r.id in there)))
         for bundle in bundles if not self._report.dry_run else ():
+            self._bare.replace_twins(db, bundle)
             self._rewordings.set_aside_outdated(db, bundle, stored.item_ids)
 
     def _agrees(self, db: Db, stored: StoredAttempts, bundle: Bundle) -> bool:
-        if what := self._difference(stored, bundle):
+        twins = self._bare.twins(bundle)
+        if twins and bundle.is_bare:
+            self._report.already_there["items"] += 1
+            self._mark(bundle, bundle.cases[0], "already there")
+            return False
+        if twins and self._bare.has_twin_answered_on_less(db, bundle):
+            cause = "its trajectory was imported alone, and answered without these pictures or turns"
+            self._report.leave_out(Problem(bundle.file, bundle.line, f"{cause}. Withdraw that import first"))
+        elif what := self._difference(stored, bundle):
             cause = f"the project has {what} for “{bundle.system_name}” on {bundle.task.key}"
-            self._report.leave_out(Problem(bundle.file, bundle.line, f"{cause}. {_ADVICE}"))
+            self._report.leave_out(Problem(bundle.file, bundle.line, f"{cause}. {_ADVICE}. {_IF_RUN_AGAIN}"))
         elif self._rewordings.settle(db, bundle):
+            self._bare.meet(bundle)
             return True
         for case in bundle.cases:
             self._mark(bundle, case, "different")
@@ -299,6 +312,10 @@ class RunsImport:
                 if fact := _revision(db, item.id, key, value, is_new):
                     yield fact
             yield from bundle.assets_for(case.originals.values())
+        if (ids := bundle.trace_ids) and (
+            fact := _revision(db, item.id, TRACE_IDS[bundle.is_bare], ids, is_new)
+        ):
+            yield fact
         if (said := case.reference_answer) and (
             fact := _revision(db, item.id, REFERENCE_ANSWER, said, is_new)
         ):

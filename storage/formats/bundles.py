@@ -107,6 +107,10 @@ class Bundle:
         self.run = run
         self.planned_run = ""
         """The `run` under which it was listed as never run, before the harness had started it."""
+        self.trace_ids: list[str] = []
+        """What its trajectory is known by, wherever that lies."""
+        self.is_bare = False
+        """Whether the trajectory came without the job that says what was run."""
         self.is_known_by_key = False
         """Whether the task's key alone says which it is, so that its instruction may come at another time."""
         self.file = file

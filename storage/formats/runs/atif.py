@@ -1,5 +1,6 @@
 """A trajectory in ATIF, the format of Harbor's agents (its RFC 0001, versions 1.0 to 1.8)."""
 
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from ....judge.ids import content_id
 from ....judge.pages import Action, Point
 from ....judge.spending import Spending, total
 from ..bundles import Picture
@@ -64,6 +66,11 @@ class AtifTrajectory:
     @property
     def files(self) -> list[Entry]:
         return list(self._parts)
+
+    @property
+    def digest(self) -> str:
+        """The same for a copy of the file, however that was saved."""
+        return content_id(self.session, json.dumps(self._parts[self.file]["steps"], sort_keys=True))
 
     @property
     def names(self) -> set[str]:

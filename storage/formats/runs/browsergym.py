@@ -38,7 +38,7 @@ _STEP_FIELDS = (
     *(CLASS, "step", "obs", "action", "agent_info", "reward", "raw_reward"),
     *("terminated", "truncated", "stats", "profiling", "task_info"),
 )
-_OF_BENCHMARK = re.compile(r"flags\.(action\.action_set|obs\.use_html|obs\.use_tabs)|max_steps")
+_OF_BENCHMARK = re.compile(r"flags\.(action\.action_set|obs\.use_html|obs\.use_tabs)|max_steps|viewport")
 """The settings that AgentLab chooses for each benchmark, and for each level of WorkArena."""
 _LEVEL = re.compile(r"-l[23]$")
 _OPEN_ENDED = "openended"
@@ -58,12 +58,8 @@ class _Experiment:
     agent: str
     model: str = ""
     settings: Settings = field(default_factory=dict)
-    exp_id: str = ""
-
-    @property
-    def run(self) -> str:
-        """The harness keeps an episode's id when it runs it again, and gives it to no other."""
-        return self.exp_id or self.folder.name
+    run: str = ""
+    """Its id, which the harness keeps for a relaunch and gives to no other. Early versions have none."""
 
     @property
     def benchmark(self) -> str:
@@ -87,7 +83,10 @@ def detect(entry: Entry) -> bool:
 
 def read(entry: Entry, options: Options) -> Runs:
     problems: list[Problem] = []
-    experiments = [each for folder in _folders(entry) if (each := _experiment(folder, options, problems))]
+    folders = _folders(entry)
+    experiments = [each for folder in folders if (each := _experiment(folder, options, problems))]
+    first_names = _first_names(folders)
+    experiments = [replace(e, run=e.run or first_names.get(e.folder, e.folder.name)) for e in experiments]
     runs = harness_runs(*(each.benchmark for each in experiments))
     listed = read_instructions(options.tasks, problems)
     runs.problems += problems
@@ -122,6 +121,20 @@ def _folders(entry: Entry) -> list[Entry]:
     return found
 
 
+def _first_names(folders: list[Entry]) -> dict[Entry, str]:
+    """Of the episodes that were run again, the name of their first folder, which was put aside."""
+    alike = defaultdict(list)
+    for study in {each.parent for each in folders if each.parent}:
+        for each in study.folders():
+            if named := _FOLDER.fullmatch(each.name):
+                alike[study, *named.group("agent", "task", "seed")].append(each)
+    found = {}
+    for some in alike.values():
+        if len(last := [each for each in some if not each.name.startswith("_")]) == 1:
+            found[last[0]] = min(each.name.lstrip("_") for each in some)
+    return found
+
+
 def _experiment(folder: Entry, options: Options, problems: list[Problem]) -> _Experiment | None:
     try:
         given = as_object(read_pickle(folder.find(_ARGUMENTS)))
@@ -145,10 +158,11 @@ def _experiment(folder: Entry, options: Options, problems: list[Problem]) -> _Ex
     holders = (agent, *map(as_object, agent.values()))
     model = next((name for each in holders if (name := as_text(each.get("model_name")))), "")
     name = as_text(agent.get("agent_name") or agent.get(CLASS)) or "agent"
-    found = _Experiment(folder, task_name, as_text(seed), name, model, exp_id=as_text(given.get("exp_id")))
+    found = _Experiment(folder, task_name, as_text(seed), name, model, run=as_text(given.get("exp_id")))
     benchmark = found.benchmark + "".join(_LEVEL.findall(task_name))
     found.settings.update({"agent": {}, benchmark: {}})
-    for key, value in settings_in(agent | {"max_steps": environment.get("max_steps")}).items():
+    limits = {name: environment.get(name) for name in ("max_steps", "viewport")}
+    for key, value in settings_in(agent | limits).items():
         found.settings[benchmark if _OF_BENCHMARK.match(key) else "agent"][key] = value
     return found
 

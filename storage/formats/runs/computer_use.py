@@ -1,12 +1,14 @@
 """Saved messages of OpenAI's and Anthropic's computer use: plain lists, Agent SDK logs and Cua's folders."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import Any
 
+from ....judge.errors import ProofdeskError
 from ....judge.ids import content_id
 from ....judge.records import Task
 from ....judge.spending import Spending, total
@@ -18,7 +20,7 @@ from ..text import JSON_SUFFIXES, as_list, as_object, as_text, peek, read_json, 
 from .agent_names import model_in, task_key_without
 from .conversations import Conversation
 from .episodes import Episode, harness_runs
-from .settings import RecordedSystem, name_systems, settings_in
+from .settings import RecordedSystem, Settings, name_systems, settings_in
 from .task_folders import without_a_trace
 
 BENCHMARK = "computer-use"
@@ -37,6 +39,13 @@ _SETTINGS = (
     *("temperature", "top_p", "top_k", "reasoning", "reasoning_effort", "thinking", "agent_loop"),
     *("max_tokens", "max_output_tokens"),
 )
+_PROMPTS = ("system", "system_prompt", "instructions")
+_MOMENT = re.compile(
+    r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[/.]\d\d?[/.]\d{4}"
+    r"|\d\d?:\d\d[\d:.]*( ?[AP]M)?"
+    r"|(\d\d? )?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}( \d\d?[a-z]{0,2})?,? \d{4}"
+)
+"""A system prompt often tells the date and time."""
 _CUA_TURN = re.compile(r"turn_\d+")
 _CUA_TICKS_PER_S = 10**7
 
@@ -53,27 +62,48 @@ def read(entry: Entry, options: Options) -> Runs:
     found, recorded = [], []
     for file in logs:
         key, system = Options().task_and_system_of(_named_by(file))
-        key, run, settings = key.removesuffix(file.suffix), "", {}
+        key, run, log = key.removesuffix(file.suffix), "", _Log(file)
         if key not in listed and _is_named_by_run(file, key):
             are_named_by_task = False
-            log = _Log(file)
             asked = log.instruction
             known = next((each for each, text in listed.items() if text == asked), None)
             key, run = known or f"task-{content_id(asked or key)[:8]}", key
             system = log.model or (model_in(run) if are_named_by_model and not model_in(system) else system)
-            settings = {"request": settings_in(log.settings)} if log.settings else {}
         found.append((file, key, run))
-        recorded.append(RecordedSystem(system, settings))
+        recorded.append(RecordedSystem(system, log.agent))
     by_folder = [options.system or each.name for each in recorded]
-    names = by_folder if are_named_by_task else name_systems(runs, recorded, options)
+    for each in recorded if are_named_by_task and options.system else ():
+        each.name = recorded[0].name
+    _settle_prompts(
+        recorded, [key for _, key, _ in found], is_named=are_named_by_task or bool(options.system)
+    )
+    names = name_systems(runs, recorded, options)
     for (file, key, run), system in zip(found, names, strict=True):
         runs.attempts.append(
             PendingAttempt(system, key, partial(_bundle, file, key, system, run, listed.get(key)))
         )
     if are_named_by_task:
-        runs.attempts += without_a_trace(BENCHMARK, map(_named_by, logs), listed, options)
+        called = dict(zip(by_folder, names, strict=True))
+        runs.attempts += without_a_trace(BENCHMARK, map(_named_by, logs), listed, options, called)
     runs.add_absent(BENCHMARK, [Task.of(*each) for each in listed.items()])
     return runs
+
+
+def _settle_prompts(recorded: list[RecordedSystem], keys: list[str], *, is_named: bool) -> None:
+    """Prompts that differ only from task to task may be one agent's. The user's name for it says they are."""
+    prompts = defaultdict(set)
+    for each, key in zip(recorded, keys, strict=True):
+        if "prompt" in each.settings:
+            prompts[each.name].add((key, each.settings["prompt"].get("prompt")))
+    for name, pairs in prompts.items():
+        if len({prompt for _, prompt in pairs}) > 1 and len(dict(pairs)) == len(pairs):
+            if not is_named:
+                raise ProofdeskError(
+                    f"The logs of “{name}” have different system prompts for different tasks. If they are "
+                    "one system's, name it with --system. If not, import each system's logs by themselves."
+                )
+            for each in (each for each in recorded if each.name == name):
+                each.settings.pop("prompt", None)
 
 
 def _logs(entry: Entry, depth: int = 4) -> Iterator[Entry]:
@@ -183,6 +213,16 @@ class _Log:
         return as_text(self.details.get("model"))
 
     @property
+    def agent(self) -> Settings:
+        """Its system prompt counts without the task and the date that were filled in."""
+        model = {"model": settings_in({"model": self.model})} if self.model else {}
+        if not (asked := self.instruction):
+            return model
+        prompt = _MOMENT.sub("", "\n".join(self.conversation.system_prompt).replace(asked, ""))
+        said = settings_in({"prompt": " ".join(prompt.split())})
+        return model | {"request": settings_in(self.settings), "prompt": said}
+
+    @property
     def spending(self) -> Spending:
         """Anthropic counts cached tokens beside its input tokens, and OpenAI among them."""
         usages = self._totals or list(self._usage.values())
@@ -245,11 +285,13 @@ class _Log:
             file.leave_out("record", "with no messages", line)
         self._task = self._task or instruction_of(record)
         self.settings |= {key: record[key] for key in _SETTINGS if key in record}
+        for prompt in filter(None, map(record.get, _PROMPTS)):
+            self.conversation.add({"role": "system", "content": prompt})
         for item in (as_object(each) for key in _LISTS for each in as_list(record.get(key))):
             self._note(item)
             self.conversation.add(item)
         file.leave_out_fields(
-            record, (*_LISTS, "id", "model", "usage", "instruction", "prompt", "task", "query")
+            record, (*_LISTS, *_PROMPTS, "id", "model", "usage", "instruction", "prompt", "task", "query")
         )
 
     def _add_cua(self, metadata: dict[str, Any], file: Entry) -> None:
@@ -265,8 +307,11 @@ class _Log:
             ]
         asked = given.get("messages")
         *earlier, last = map(as_object, as_list(asked) or [{"role": "user", "content": asked}])
-        for position in range(len(earlier)):
-            file.leave_out("message", "from before the run's own task", position)
+        for position, message in enumerate(earlier):
+            if message.get("role") in ("system", "developer"):
+                self.conversation.add(message)
+            else:
+                file.leave_out("message", "from before the run's own task", position)
         self.conversation.add(last)
         items = [as_object(each) for each in as_list(metadata.get("new_items"))]
         # The turns' folders repeat these, and are all that a run has that was not finished.

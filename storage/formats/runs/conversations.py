@@ -56,6 +56,8 @@ class Conversation:
         self._events: list[_Said | _ToolUse] = []
         self._calls: dict[str, _ToolUse] = {}
         self._place = 0
+        self.system_prompt: list[str] = []
+        """Its parts. What the system says once the model has begun belongs to the one attempt."""
 
     @property
     def instruction(self) -> str:
@@ -74,6 +76,8 @@ class Conversation:
     def add(self, record: dict[str, Any]) -> None:
         role, content = record.get("role"), record.get("content")
         if role in ("system", "developer"):
+            if len(self._opening) == len(self._events):
+                self.system_prompt.append(self._contents(_parts(content))[0])
             self._leave_out("message", "to the model from the system")
         elif role == "tool":
             self._add_result(record)

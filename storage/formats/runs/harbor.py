@@ -45,6 +45,8 @@ class _Trial:
     result: dict[str, Any] = field(default_factory=dict)
     settings: Settings = field(default_factory=dict)
     """Empty if its configuration is missing."""
+    version: str = ""
+    """Of the agent's program. Empty if it changed during the job, which is one run all the same."""
 
     @classmethod
     def configured(cls, task: Any, agent: Any) -> Self:
@@ -54,6 +56,11 @@ class _Trial:
         system = _system(agent.get("name") or agent.get("import_path"), agent.get("model_name"))
         settings = {"agent": settings_in({name: agent.get(name) for name in _SETTINGS})} if agent else {}
         return cls(key, system, as_text(task.get("source")), settings=settings)
+
+    @property
+    def ids(self) -> list[str]:
+        """Its name, if that is one which Harbor would give to no other trial."""
+        return [self.name] if _TRIAL_NAME.fullmatch(self.name) else []
 
     @property
     def benchmark(self) -> str:
@@ -112,8 +119,8 @@ def _recorded(trial: _Trial, entry: Entry) -> RecordedSystem:
         with suppress(UnreadableError):
             name = _system((trajectory := AtifTrajectory(file)).agent, trajectory.model)
     model = {"model": settings_in({"model": name.partition("__")[2]})} if "__" in name else {}
-    runs = [trial.name] if _TRIAL_NAME.fullmatch(trial.name) else []
-    return RecordedSystem(name or Options().system_of(entry), trial.settings | model, runs)
+    version = {"version": settings_in({"version": trial.version})} if trial.version else {}
+    return RecordedSystem(name or Options().system_of(entry), trial.settings | model | version, trial.ids)
 
 
 def _is_trial(folder: Entry) -> bool:
@@ -163,7 +170,8 @@ def _trial(folder: Entry, problems: list[Problem]) -> _Trial:
     files = {as_text(file.folder.parent and file.folder.parent.name): file for file in _trajectories(folder)}
     trial.trajectories = [files[name] for name in sorted(files, key=lambda each: [*order, each].index(each))]
     name = as_text(config.get("trial_name") or result.get("trial_name")) or folder.name
-    return replace(trial, file=folder.path, name=name, folder=folder, result=result)
+    version = as_text(agent.get("version")).removeprefix("unknown")
+    return replace(trial, file=folder.path, name=name, folder=folder, result=result, version=version)
 
 
 def _job(job: Entry, found: list[_Trial], problems: list[Problem]) -> list[_Trial]:
@@ -189,6 +197,11 @@ def _job(job: Entry, found: list[_Trial], problems: list[Problem]) -> list[_Tria
     for trial in _not_started(planned, trials):
         if expected is None or len(trials) < expected:
             trials.append(trial)
+    versions: dict[str, set[str]] = defaultdict(set)
+    for trial in trials:
+        versions[trial.system] |= {trial.version} - {""}
+    for trial in trials:
+        trial.version = _only(versions[trial.system])
     if expected and expected > len(trials):
         cause = f"it has {len(trials)} of its {as_text(expected)} trials, and does not name the others"
         problems.append(Problem(job.path, None, f"{cause}. Give the tasks with --tasks to count them"))
@@ -263,6 +276,8 @@ def _bundle(trial: _Trial, task: Task, parts: list[AtifTrajectory], faults: list
     episode = Episode(trial.benchmark, task, trial.system, file=trial.file, run=trial.name, agent_names=names)
     episode.bundle.problems += faults
     episode.bundle.planned_run = trial.planned_name
+    episode.bundle.trace_ids = [*trial.ids, *(each.digest for each in parts)]
+    episode.bundle.is_bare = not (trial.result or trial.settings)
     for place, part in enumerate(parts):
         part.tell(episode, with_instruction=place > 0)
     rewards = _rewards(trial, episode)

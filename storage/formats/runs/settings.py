@@ -9,6 +9,8 @@ from ....judge.ids import content_id
 from ....judge.spelling import composed
 from ....judge.wording import listed
 from ..bundles import Options, Runs
+from ..pickles import ARGUMENTS, CLASS
+from ..text import as_list, as_text
 
 Settings = dict[str, dict[str, str]]
 """By part, each setting's name and value. A part is absent if the files do not tell it, and then fits any.
@@ -31,7 +33,7 @@ _PART_OF_AGENT = re.compile(r"(model|prompt|skill|adapter|lora|checkpoint|weight
 _KEY_OR_ADDRESS = re.compile(r"(\w+://|sk-|hf_|AIza|Bearer |\$\{)\S*")
 _ABSOLUTE = re.compile(r"(/|~/|[A-Za-z]:/)[^\n]*")
 _NAMING = re.compile(
-    r"(?i)(effort|type|mode|model|name|path|file|tag|space|version|solver|subsets|provider)$"
+    r"(?i)(effort|type|mode|model|name|path|file|tag|space|version|solver|subsets|provider|coords|detail)$"
 )
 _PLAIN = re.compile(r"[\w./:-]{1,60}")
 _NUMBER = re.compile(r"-?\d{1,6}(\.\d+)?")
@@ -138,20 +140,25 @@ def _with_its_runs(system: RecordedSystem, known: Sequence[RecordedSystem]) -> R
 
 
 def _new_name(system: RecordedSystem, rivals: Sequence[RecordedSystem]) -> str:
-    """Such as `gpt-4o (temperature=0.7)`."""
+    """Such as `gpt-4o (temperature=0.7)`: what parts it from its nearest rivals, and from plain `gpt-4o`."""
     if not rivals:
         return system.name
-    differing = {
-        f"{key.rpartition('.')[2]}={own.get(key, 'default').rpartition('/')[2]}"
-        for part, own in system.settings.items()
-        for theirs in (each.settings.get(part, own) for each in rivals)
-        for key in own.keys() | theirs.keys()
-        if own.get(key) != theirs.get(key)
-    }
+    apart = [(each, _differences(system, each)) for each in rivals]
+    fewest = min((len(some) for _, some in apart if some), default=0)
+    differing = {one for e, some in apart if len(some) == fewest or e.called == system.name for one in some}
     shown = sorted(differing)[:_SHOWN] or ["settings unknown"]
     if differing - set(shown) or any(each.called == _named(system, shown) for each in rivals):
         shown.append(_digest(system.settings))
     return _named(system, shown)
+
+
+def _differences(system: RecordedSystem, rival: RecordedSystem) -> set[str]:
+    return {
+        f"{key.rpartition('.')[2]}={own.get(key, 'default').rpartition('/')[2]}"
+        for part, own in system.settings.items()
+        for key in own.keys() | rival.settings.get(part, own).keys()
+        if own.get(key) != rival.settings.get(part, own).get(key)
+    }
 
 
 def _named(system: RecordedSystem, shown: list[str]) -> str:
@@ -159,7 +166,9 @@ def _named(system: RecordedSystem, shown: list[str]) -> str:
 
 
 def _flat(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and path and as_text(value.get(CLASS)).endswith("Path"):
+        yield from _flat("/".join(map(as_text, as_list(value.get(ARGUMENTS)))), path)
+    elif isinstance(value, dict):
         for key, each in value.items() if len(path) < _DEPTH else ():
             words = re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", str(key)).lower()
             if _PART_OF_AGENT.search(words) or not (_SECRET.search(words) or _HOUSEKEEPING.search(words)):

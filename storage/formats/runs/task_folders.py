@@ -42,9 +42,16 @@ class TaskFolders:
 
 
 def without_a_trace(
-    benchmark: str, traces: Iterable[Entry], instructions: Mapping[str, str], options: Options
+    benchmark: str,
+    traces: Iterable[Entry],
+    instructions: Mapping[str, str],
+    options: Options,
+    called: Mapping[str, str] | None = None,
 ) -> Iterator[PendingAttempt]:
-    """An attempt that never ran, for each task's folder that stands beside the others and holds no trace."""
+    """An attempt that never ran, for each task's folder that stands beside the others and holds no trace.
+
+    `called` has the names in the project of systems that do not go by their folders'.
+    """
     traces = list(traces)
     taken = {trace.parts[:length] for trace in traces for length in range(len(trace.parts) + 1)}
     keys = {options.task_and_system_of(trace) for trace in traces}
@@ -57,6 +64,7 @@ def without_a_trace(
         if (key, system) in keys:
             continue
         if (instruction := instructions.get(key) or _instruction_in(folder)) or known.is_task(folder, key):
+            system = (called or {}).get(system, system)
             yield PendingAttempt.never_ran(benchmark, Task.of(key, instruction), system, file=folder.path)
 
 

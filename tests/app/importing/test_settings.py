@@ -4,16 +4,24 @@ import json
 import pickle
 import shutil
 from collections import Counter
+from functools import partial
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+from proofdesk import ProofdeskError, open_project
+from proofdesk.judge.facts import AGENT_SETTINGS
+from proofdesk.judge.records import System
 from proofdesk.storage.formats.runs.settings import settings_in
+from proofdesk.storage.queries import facts
 from proofdesk.storage.queries.names import named_items
+from support.browser_runs import gym_episode, openai_items
 from support.harnesses import as_json, harbor_job, harbor_trial, write_files
-from support.runs import report_of, write
+from support.runs import answers, png, report_of, write
 
 SECRET = "zz-hunter2"
 HOUSEKEEPING = {"api_key": "sk-zz", "base_url": "http://zz", "num_workers": 9, "log_dir": "zz", "timeout": 5}
+CALLS = [each for each in openai_items() if each.get("type", "").startswith("computer_call")]
 TRIAL = "books-interest-linux-cua__LJi4BuP"
 
 
@@ -101,6 +109,203 @@ def test_a_harbor_trial_alone_and_with_its_job_is_one_attempt(project, shared_da
     reports = [report_of(project, each) for each in (job / TRIAL / part, job)[::order]]
     assert [*attempts_by_system(project).values()] == [1]
     assert (project.status()["judgments"], reports[1].problems) == (1, [])
+
+
+@pytest.fixture
+def dataset_job(tmp_path):
+    """With copies of its one trial's `agent` folder, and of the trajectory without its pictures."""
+    job = write_files(tmp_path / "job", harbor_job())
+    edit(job / "config.json", lambda said: said["tasks"][0].update(source="shop"))
+    edit(job / "tea__AAAAAAA/result.json", lambda said: said["config"]["task"].update(source="shop"))
+    agent = shutil.copytree(job / "tea__AAAAAAA/agent", tmp_path / "copied/agent")
+    write(tmp_path / "saved/mine.json", json.dumps(json.loads((agent / "trajectory.json").read_bytes())))
+    return job
+
+
+def only_item(project):
+    with project._store.read() as db:
+        (item,) = named_items(db)
+    return item
+
+
+def grade(project, folder):
+    table = write(folder / "ann.csv", f"item,ann\n{only_item(project).name},NO\n")
+    assert project.import_(table)["added"]["judgments"] == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("part", ["job/tea__AAAAAAA/agent/trajectory.json", "copied", "saved/mine.json"])
+def test_a_bare_trajectory_and_its_dataset_job_are_one_item(project, dataset_job, tmp_path, order, part):
+    paths = (tmp_path / part, dataset_job)[::order]
+    for path in paths:
+        project.import_(path)
+    assert not any(report_of(project, path).changes for path in paths)
+    assert (only_item(project).benchmark, only_item(project).case) == ("harbor-shop", "tea")
+
+
+def test_a_trajectory_that_its_job_completed_stays_when_the_job_comes_under_another_name(project, tmp_path):
+    job = write_files(tmp_path / "job", harbor_job())
+    project.import_(job / "tea__AAAAAAA/agent/trajectory.json")
+    project.import_(job)
+    project.import_(job, system="mine")
+    assert attempts_by_system(project) == {"computer-1__model-7": 1, "mine": 1}
+
+
+def test_the_jobs_item_takes_over_the_answers_to_a_bare_trajectory(project, dataset_job, tmp_path):
+    project.import_(tmp_path / "copied")
+    (bare,) = project.imports()["imports"]
+    grade(project, tmp_path)
+    project.import_(dataset_job)
+    for undo in (False, True):
+        project.withdraw(import_=bare["id"], undo=undo)
+        assert answers(project, only_item(project).name) == {"ann": "NO", "checker": "YES"}
+
+
+def test_an_answer_given_without_the_pictures_does_not_move(project, dataset_job, tmp_path):
+    project.import_(tmp_path / "saved/mine.json")
+    (bare,) = project.imports()["imports"]
+    grade(project, tmp_path)
+    with pytest.raises(ProofdeskError, match="answered without these pictures"):
+        project.import_(dataset_job)
+    project.withdraw(import_=bare["id"])
+    assert project.import_(dataset_job)["added"]["items"] == 1
+
+
+def test_another_version_of_a_harbor_agent_is_another_system(project, tmp_path):
+    for name, version in (("tea__AAAAAAA", "2.0.1"), ("tea__BBBBBBB", "2.1.0")):
+        trial = write_files(tmp_path, harbor_trial(name)) / name
+        edit(trial / "result.json", lambda said, v=version: said.update(agent_info={"version": v}))
+        project.import_(trial)
+    assert attempts_by_system(project) == {"computer-1__model-7": 1, "computer-1__model-7 (version=2.1.0)": 1}
+
+
+def log(file, prompt, shape="message", task="Buy tea."):
+    system, items = {"role": "system", "content": prompt}, [{"role": "user", "content": task}, *CALLS]
+    said = {
+        "message": {"model": "gpt-4o", "messages": [system, *items]},
+        "openai": {"model": "gpt-4o", "instructions": prompt, "input": items},
+        "anthropic": {"model": "gpt-4o", "system": [{"type": "text", "text": prompt}], "messages": items},
+        "cua": {"trajectory_id": "t", "kwargs": {"model": "gpt-4o", "messages": [system, items[0]]}}
+        | {"new_items": CALLS},
+    }
+    return write(file, as_json(said[shape]))
+
+
+@pytest.mark.parametrize("parts", [[""], ["0", "1", "2", "3"]])
+@pytest.mark.parametrize("shape", ["message", "openai", "anthropic", "cua"])
+def test_another_system_prompt_is_another_system_and_another_day_is_not(project, tmp_path, shape, parts):
+    prompts = [f"{SECRET}. It is {day}." for day in ("Monday, March 2, 2026", "Friday, April 10, 2026")]
+    for number, prompt in enumerate([*prompts, "Check twice.", ""]):
+        log(tmp_path / f"runs/{number}/gpt-4o-run{number}.json", prompt, shape)
+    for part in parts:
+        project.import_(tmp_path / "runs" / part)
+    assert sorted(attempts_by_system(project).values()) == [1, 1, 2]
+    project.export(tmp_path / "all", format="project")
+    assert SECRET not in (tmp_path / "all/fact.jsonl").read_text("utf-8")
+
+
+def test_folders_of_one_name_are_two_systems_if_their_prompts_differ(project, tmp_path):
+    for number, prompt in enumerate(["Be brief.", "Be kind."]):
+        log(tmp_path / f"{number}/agent/t{number}/messages.json", prompt)
+        (tmp_path / f"{number}/agent/t9").mkdir()
+        project.import_(tmp_path / f"{number}/agent")
+    assert [*attempts_by_system(project).values()] == [2, 2]
+
+
+def test_prompts_that_differ_by_more_than_their_task_need_the_users_word(project, tmp_path):
+    for number, task in enumerate(["Buy tea.", "Buy cake."]):
+        log(tmp_path / f"filled/gpt-4o-run{number}.json", f"Your task: {task}", task=task)
+        log(tmp_path / f"unlike/gpt-4o-run{number}.json", f"You are in shop {number}.", task=task)
+    project.import_(tmp_path / "filled")
+    with pytest.raises(ProofdeskError, match=r"different system prompts.*--system"):
+        project.import_(tmp_path / "unlike")
+    project.import_(tmp_path / "unlike", system="mine")
+    assert attempts_by_system(project) == {"gpt-4o": 2, "mine": 2}
+
+
+def test_an_ablation_is_named_by_the_one_flag_that_it_changes(project, tmp_path):
+    flags = dict.fromkeys("abcd", False)
+    for number, changed in enumerate([{}, *({name: True} for name in flags)]):
+        project.import_(
+            write_files(tmp_path / str(number), gym_episode(None, seed=number, agent=flags | changed))
+        )
+    names = {"TidyAgent-tidy-9b", *(f"TidyAgent-tidy-9b ({name}=true)" for name in flags)}
+    assert attempts_by_system(project).keys() == names
+
+
+def test_a_pickled_path_on_another_computer_is_the_same_setting(project, tmp_path):
+    paths = PurePosixPath("/home/a/p.txt"), PureWindowsPath("C:/b/p.txt"), PurePosixPath("/home/a/q.txt")
+    for number, path in enumerate(paths):
+        episode = gym_episode(None, seed=number, agent={"prompt_file": path})
+        project.import_(write_files(tmp_path / str(number), episode))
+    assert attempts_by_system(project) == {"TidyAgent-tidy-9b": 2, "TidyAgent-tidy-9b (prompt_file=q.txt)": 1}
+
+
+@pytest.mark.parametrize("first_actions", [None, ["go_back()"]])
+def test_a_relaunched_episode_without_an_id_is_no_repeat(project, tmp_path, first_actions):
+    study = write_files(tmp_path / "study", gym_episode(first_actions, cum_reward=0))
+    project.import_(study)
+    (first,) = study.iterdir()
+    first.rename(study / f"_{first.name}")
+    write_files(study, {k.replace("01-02", "01-03"): v for k, v in gym_episode(["click('7')"]).items()})
+    if first_actions:
+        with pytest.raises(ProofdeskError, match="withdraw the earlier import"):
+            project.import_(study)
+        project.withdraw(import_=project.imports()["imports"][0]["id"])
+    project.import_(study)
+    assert answers(project, only_item(project).name) == {"checker": "YES"}
+
+
+@pytest.fixture
+def copy(project, tmp_path):
+    project.copy(tmp_path / "copy.proofdesk")
+    with open_project(tmp_path / "copy.proofdesk") as opened:
+        yield opened
+
+
+def test_copies_with_other_settings_under_one_name_merge_only_once_one_is_renamed(project, copy, tmp_path):
+    for number, each in enumerate((project, copy)):
+        episode = gym_episode(["noop()"], seed=number, agent={"temperature": number})
+        each.import_(write_files(tmp_path / str(number), episode))
+    with pytest.raises(
+        ProofdeskError, match=r"different settings for the system “TidyAgent-tidy-9b”.*withdraw"
+    ):
+        project.merge(tmp_path / "copy.proofdesk")
+
+    copy.withdraw(import_=copy.imports()["imports"][0]["id"])
+    copy.import_(tmp_path / "1", system="warm")
+    project.merge(tmp_path / "copy.proofdesk")
+    assert attempts_by_system(project) == {"TidyAgent-tidy-9b": 1, "warm": 1}
+
+
+@pytest.mark.parametrize("temperatures", [[0], [0, 1]])
+def test_copies_merge_with_the_same_settings_or_those_that_one_put_together(
+    project, copy, tmp_path, temperatures
+):
+    for number, (each, said) in enumerate([(project, 0), *((copy, said) for said in temperatures)]):
+        episode = gym_episode(["noop()"], seed=number, agent={"temperature": said})
+        each.import_(write_files(tmp_path / str(number), episode), system="mine")
+    project.merge(tmp_path / "copy.proofdesk")
+    assert attempts_by_system(project) == {"mine": 1 + len(temperatures)}
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("a.html", ["<p>One", "<p>Two"]), ("a.png", [png("red"), png("blue")])]
+)
+def test_copies_with_other_work_under_one_name_do_not_merge(project, copy, tmp_path, name, data):
+    for number, each in enumerate((project, copy)):
+        each.import_(write(tmp_path / f"{number}/agent/{name}", data[number]).parent)
+    with pytest.raises(ProofdeskError, match=r"different (pages|runs).*another --system"):
+        project.merge(tmp_path / "copy.proofdesk")
+
+
+def test_copies_that_ran_other_agents_under_one_name_do_not_merge(project, copy, tmp_path):
+    for each, recipe in ((project, "one"), (copy, "another")):
+        each._store.transact(
+            partial(facts.revise, subject=System.of("mine").id, key=AGENT_SETTINGS, new=recipe)
+        )
+    with pytest.raises(ProofdeskError, match="different settings"):
+        project.merge(tmp_path / "copy.proofdesk")
 
 
 def test_a_trial_that_was_named_alone_keeps_its_system_in_a_job_of_two_agents(project, tmp_path):
