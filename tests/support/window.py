@@ -41,10 +41,16 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
-        """Wait until the work that has been set off is done and shown."""
+        """Wait until the work that has been set off is done and shown, and any that showing it sets off.
+
+        What a timer has yet to start, such as a search after a pause in typing, needs an `until` of its own.
+        """
+        self.until(lambda: self._is_idle_after_events() and self._is_idle_after_events())
+
+    def _is_idle_after_events(self):
         QCoreApplication.processEvents()
-        self.until(lambda: self.window.view is None or self.desk.bridge.idle)
-        QCoreApplication.processEvents()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # or only a wait would delete
+        return self.window.view is None or self.desk.bridge.idle
 
     def tap(self, key):
         """One key, without waiting for what it does."""
