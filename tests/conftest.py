@@ -2,6 +2,8 @@ import gc
 import os
 import signal
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -33,10 +35,21 @@ def pytest_unconfigure():
     head_start.end_spare_workers()
 
 
+def seed_studies(patch, chance):
+    """A study's id and key decide its shuffles, shares, audits and split. No test may rest on luck."""
+
+    def token_hex(size=16):
+        return chance.randbytes(size).hex()
+
+    patch.setattr("proofdesk.storage.schema.event_id", token_hex)
+    patch.setattr("proofdesk.storage.queries.study_keys.secrets", SimpleNamespace(token_hex=token_hex))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
     """Not a fixture, so that those of a wider scope get the head start too."""
     with pytest.MonkeyPatch.context() as patch:
+        seed_studies(patch, Random(item.nodeid))
         if item.get_closest_marker("from_scratch"):
             head_start.end_spare_workers()
         else:
