@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from proofdesk.widgets.key_button import KeyButton
 from support.desk_study import answers, make_study
+from support.replaying import in_page
 
 FIELD = """<input autofocus oninput="document.title = this.value"><script>document.title = "ready"</script>"""
 RUBRIC = """
@@ -47,7 +48,7 @@ def test_typing_in_the_note_or_the_live_page_grades_nothing(path, open_window):
     def titles():
         return [view.title() for view in QApplication.allWidgets() if isinstance(view, QWebEngineView)]
 
-    desk.until(lambda: "ready" in titles() and desk.workspace.pane.live.page.is_loaded)
+    desk.until(lambda: in_page(desk, "document.hasFocus() && document.activeElement.localName") == "input")
     assert "The page has the keyboard" in desk.text()
     desk.type("no yes partial 12345")
     desk.press("Enter")

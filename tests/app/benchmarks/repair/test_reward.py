@@ -183,18 +183,18 @@ def test_a_cluster_gives_the_same_results_although_a_worker_is_killed(scorer, co
     (page := tmp_path / "news.html").write_text(NEWS)
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
-        address, victim = cluster.scheduler_address, psutil.Process(cluster.workers[0].pid)
+        address, known = cluster.scheduler_address, cluster.scheduler.workers
+        processes = {each.worker_address: psutil.Process(each.pid) for each in cluster.workers.values()}
 
         def killing_midway():
             for number, repair in enumerate(batch):
                 if number == 7:
-                    assert cluster.scheduler.workers[cluster.workers[0].worker_address].processing
-                    victim.kill()
+                    next(process for at, process in processes.items() if known[at].processing).kill()
                 yield repair
 
         with proofdesk.RepairScorer(scheduler=address, viewport=SIZE) as remote:
             assert remote.score(killing_midway()) == scorer.score(batch)
-        assert not victim.is_running()
+        assert sum(each.is_running() for each in processes.values()) == 1
         with RenderPool(scheduler=address) as render_pool:
             assert list(render_pool.map(corrupt, [job])) == [corrupt(context, job)]
         (saved,) = capture_files([page], tmp_path, viewport=Viewport(*SIZE), scheduler=address)
