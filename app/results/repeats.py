@@ -11,6 +11,8 @@ from ..study.counting import ItemValues
 
 FEWER_RUNS = "count with the runs that they have"
 _SHOWN_K = (1, 2, 3, 4, 5, 10, 100)
+_MOST_WITH_FEWER = 0.01
+"""Cases with fewer than k runs move a rate by up to their share."""
 
 
 def pass_rates(values: ItemValues, items: Ints) -> tuple[dict[str, Figure], dict[str, Figure]]:
@@ -30,10 +32,13 @@ def pass_rates(values: ItemValues, items: Ints) -> tuple[dict[str, Figure], dict
     counts = [(int(each // len(totals)), float(totals[each % len(totals)])) for each in kinds]
 
     def rate(chance: Callable[[int, float, int], float], k: int) -> Figure:
+        fewer = int((runs < k).sum())
+        short = f"{fewer:,} of {len(runs):,} cases have fewer than {k} runs"
+        if fewer > _MOST_WITH_FEWER * len(runs):
+            return Figure.undefined(short)
         chances = np.array([chance(*each, k) for each in counts])[kind]
-        figure, fewer = means.mean(chances, tasks, (0.0, 1.0)), int((runs < k).sum())
-        short = f"{fewer:,} of {len(runs):,} cases have fewer than {k} runs, and {FEWER_RUNS}"
-        return figure.warning(short) if fewer else figure
+        figure = means.mean(chances, tasks, (0.0, 1.0))
+        return figure.warning(f"{short}, and {FEWER_RUNS}") if fewer else figure
 
     shown = [*(k for k in _SHOWN_K if k < runs.max()), int(runs.max())]
     return {str(k): rate(_any_of, k) for k in shown}, {str(k): rate(_all_of, k) for k in shown}

@@ -153,6 +153,8 @@ class PlainScores:
         for task, _, answers in self.fates[system]:
             if answers:
                 repeats[task].append(Fraction(answers.count("YES"), len(answers)))
+        if sum(len(runs) < k for runs in repeats.values()) > len(repeats) / 100:
+            return None
         chances = []
         for runs in repeats.values():
             for rounded in (sum(runs) // 1, -(-sum(runs) // 1)):

@@ -129,6 +129,10 @@ def test_reruns_of_a_task_weigh_as_one_and_give_pass_rates(study):
     study.labels(rows, "item,system,rater,cluster,value")
     score = study.scores()["A"]
     assert (score["value"], score["n"], score["total"]) == (31.25, 4, 13)
+    assert [rate["value"] for rate in score["pass_at_k"].values()] == [5 / 16, None, None, None]
+    assert score["pass_hat_k"]["4"]["reason"] == "1 of 4 cases have fewer than 4 runs"
+    study.labels([(f"t3~{k}", "A", "ann", "t3", "NO") for k in (1, 2, 3)], "item,system,rater,cluster,value")
+    score = study.scores()["A"]
     assert [rate["value"] for rate in score["pass_at_k"].values()] == [5 / 16, 6 / 16, 7 / 16, 8 / 16]
     assert [rate["value"] for rate in score["pass_hat_k"].values()] == [5 / 16, 1 / 4, 1 / 4, 1 / 4]
     run("export", study.path, study.folder / "out.csv")
