@@ -44,6 +44,9 @@ def apply_protocol(db: Db, benchmark: str, protocol: Protocol, answers: AnswersC
     changed = protocols.note_corrections(db, benchmark, questions.settled(db, benchmark, protocol, answers))
     changed |= protocols.put_in_force(db, benchmark, protocol)
     append(db, items.new)
+    levels.inherit_not_run(db, items.new)
+    # A test is an item whatever is asked of it.
+    levels.mark_added(db, [*(each.id for each in items.new if each.level != "check"), *items.restored_ids])
     replacing.mark(db, items.restored_ids, None)
     replacing.mark(db, items.retired_ids, UNASKED)
     if items.restored_ids:

@@ -17,6 +17,8 @@ REPLACED = Key("replaced")
 """A fact about an item, null while it is in use: the id of whatever set it aside, or `UNASKED`."""
 UNASKED = "unasked"
 """The question that made the item is gone."""
+ADDED = Key("added")
+"""A fact about an item: true while it is there only for the questions that name its level, else null."""
 SUCCEEDS = Key("succeeds")
 """A fact about an item: `[the item whose place it took, the correction that asked for new answers]`."""
 MISSED = Key("missed", hidden=True)

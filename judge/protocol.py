@@ -114,8 +114,13 @@ class Protocol:
     def to_data(self) -> dict[str, Any]:
         return tomllib.loads(self.source)
 
-    def asks(self, level: Level) -> list[Question]:
-        return [question for question in self.questions.values() if question.per in (None, level)]
+    def asks(self, level: Level, *, is_added: bool = False) -> list[Question]:
+        """An item that one question has `ADDED` stays out of the others' figures."""
+        return [
+            question
+            for question in self.questions.values()
+            if question.per == level or (question.per is None and not (is_added and question.is_counted))
+        ]
 
 
 _Fault = tuple[tuple[str, ...], str]

@@ -15,7 +15,7 @@ from ...judge.pages import Action, Site, Viewport
 from ...judge.protocol import Protocol
 from ...judge.records import Attempt, System, Turn
 from ...render.client import CapturePool, CaptureRequest
-from ...storage.queries import evidence, facts, protocols
+from ...storage.queries import evidence, facts, levels, protocols
 from ...storage.rows import append, get
 from ...storage.store import Store
 from ..capturing.stored import capture_report, capture_site, complete_site, playable_site
@@ -87,6 +87,7 @@ class AttemptRecorder:
             written = [turn for turn in evidence.track(db, attempt.id, None) if not turn.details.get(TRIED)]
             items = list(self.task.items(attempt, written))
             append(db, [*self.task.checks.values(), *items])
+            levels.mark_like_others(db, attempt.task_id, items)
             if self.page:
                 facts.revise(db, attempt.id, SITE, site_assets(self.page)[0].id)
             else:

@@ -15,7 +15,7 @@ from ...storage.rows import Db
 from ...storage.search import index
 from ...storage.store import Store
 from ..review.blindness import secrets
-from ..review.route import needs
+from ..review.route import done_by, needs
 from . import runs, verdicts
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ def find(store: Store, rater: Rater, wanted: Filter) -> Listing:
     with store.read() as db:
         found, total = matching(store, db, wanted, blind_as=rater if wanted.blind else None)
         flags = replies.flagged(db, rater.id if wanted.blind else None)
-        done, drafts = items.done(db, rater.id, needs(db)), items.drafted(db, rater.id)
+        done, drafts = done_by(db, rater), items.drafted(db, rater.id)
         if wanted.state == "Open":
             found = [each for each in found if each not in done]
         elif wanted.state:

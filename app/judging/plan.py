@@ -14,7 +14,7 @@ from ...judge.naming import qualified_name, question_names
 from ...judge.protocol import Protocol
 from ...judge.questions import Question
 from ...judge.records import Level
-from ...storage.queries import calls, denials, judgments, protocols
+from ...storage.queries import calls, denials, judgments, levels, protocols
 from ...storage.rows import batches, get
 from ...storage.store import Store
 
@@ -62,9 +62,10 @@ class JudgePlan:
         self._store, self._rater_id, self._scope = store, rater_id, scope
         with store.read() as db:
             self._protocols = protocols.in_force(db)
+            self._added_ids = levels.added_ids(db, scope.item_ids)
             rater = get(db, Rater, rater_id)
         self._example_ids = {each["item"] for each in rater.examples} if rater else set()
-        self._asked: dict[tuple[str, Level], list[tuple[Question, ...]]] = {}
+        self._asked: dict[tuple[str, Level, bool], list[tuple[Question, ...]]] = {}
         known = question_names(self._protocols)
         in_full = {
             qualified_name(q, name) for name, p in self._protocols.items() for q in p.questions.values()
@@ -125,9 +126,10 @@ class JudgePlan:
         return judgment.reason in NO_REPLY
 
     def _rubrics(self, protocol: Protocol, candidate: calls.ItemToJudge) -> list[tuple[Question, ...]]:
-        kind = (candidate.benchmark, candidate.level)
+        is_added = candidate.id in self._added_ids
+        kind = (candidate.benchmark, candidate.level, is_added)
         if kind not in self._asked:
-            everything = rubrics(protocol.asks(candidate.level))
+            everything = rubrics(protocol.asks(candidate.level, is_added=is_added))
             self._asked[kind] = [
                 rubric for rubric in everything if any(self._wants(q, candidate.benchmark) for q in rubric)
             ]

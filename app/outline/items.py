@@ -10,7 +10,7 @@ from ...judge.facts import NOT_RUN, SITE
 from ...judge.protocol import Protocol
 from ...judge.records import Attempt, Item
 from ...storage.formats.bundles import NO_TRACE
-from ...storage.queries import asking_again, facts, in_use, outline, protocols, replacing
+from ...storage.queries import asking_again, facts, in_use, levels, outline, protocols, replacing
 from ...storage.rows import Db, append
 from ...storage.withdrawal import marks
 from .tasks import OutlinedTask, read_outline
@@ -23,6 +23,9 @@ class ItemPlan:
     retired: list[str] = field(default_factory=list)
     not_run: dict[str, str | None] = field(default_factory=dict)
     """By item, the fact `NOT_RUN` where it has to be revised."""
+    beside_tests: list[str] = field(default_factory=list)
+    """Whole attempts that are items only because a question is asked of each."""
+    without_tests: list[str] = field(default_factory=list)
 
     @property
     def without_page(self) -> int:
@@ -32,6 +35,8 @@ class ItemPlan:
         append(db, self.added)
         replacing.mark(db, facts.values(db, REPLACED, (each.id for each in self.added)), None)
         replacing.mark(db, self.retired, UNASKED)
+        levels.mark_added(db, self.beside_tests)
+        levels.mark_added(db, self.without_tests, is_added=False)
         for item_id, why in self.not_run.items():
             facts.revise(db, item_id, NOT_RUN, why)
         if self.added:
@@ -45,9 +50,9 @@ def own_protocol(db: Db) -> Protocol:
 def plan_items(db: Db, tasks: Sequence[OutlinedTask]) -> ItemPlan:
     """What the project needs if these tasks have these tests and attempts. It only reads."""
     plan, stored = ItemPlan(), _StoredItems(db, [each for entry in tasks for each in entry.attempts])
-    levels = {question.per for question in own_protocol(db).questions.values()}
+    asked = {question.per for question in own_protocol(db).questions.values()}
     for entry in tasks:
-        wants_whole = "attempt" in levels or not entry.tests
+        wants_whole = "attempt" in asked or not entry.tests
         for attempt in (each for each in entry.attempts if not stored.ran_without_page([each])):
             wanted = [Item.of(OWN_BENCHMARK, entry.task, attempt, check=test) for test in entry.tests]
             wanted += [Item.of(OWN_BENCHMARK, entry.task, attempt)] if wants_whole else []
@@ -102,5 +107,9 @@ class _StoredItems:
                 plan.not_run[item.id] = shared
             elif not is_recorded and self._not_run.get(item.id) in {None, NO_TRACE} - {usual}:
                 plan.not_run[item.id] = usual
+            if each.check_id is None and len(wanted) == 1:
+                plan.without_tests.append(item.id)
+            elif each.check_id is None and not (is_recorded and None in there):
+                plan.beside_tests.append(item.id)
         if None in there and not is_recorded and all(each.check_id for each in wanted):
             plan.retired.append(there[None].id)

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from ...judge.errors import ProofdeskError
 from ...judge.judgments import Rater, Secret
 from ...judge.records import Level
-from ...storage.queries import assignments, items, leases, protocols, rulings
+from ...storage.queries import assignments, items, leases, levels, protocols, rulings
 from ...storage.rows import Db
 from .answers import AnswerContext
 from .draft import needed
@@ -89,7 +89,7 @@ def plan_route(db: Db, rater: Rater, queue: Queue, *, start: str | None = None, 
     """
     wanted, is_shared = needs(db, queue.question), queue.item_ids is None and leases.overlap(db) is not None
     among = [start] if start else [] if is_shared and ahead else None
-    done = items.done(db, rater.id, wanted, among=among)
+    done = done_by(db, rater, queue.question, among=among)
     most = 1 + ahead if start else len(done) + ahead if ahead else None
     chosen: Sequence[str] | None = None
     assigned = None
@@ -102,8 +102,11 @@ def plan_route(db: Db, rater: Rater, queue: Queue, *, start: str | None = None, 
     elif most:
         chosen = [start] if start and not ahead else items.search(db, list(wanted), start=start, most=most)
     item_ids = gradable(db, wanted, chosen)
+    if queue.question and (added := levels.added_ids(db, chosen)):
+        unasked = added.difference(gradable(db, needs(db, queue.question, is_added=True), list(added)))
+        item_ids = [each for each in item_ids if each not in unasked]
     if start and ahead:
-        done = items.done(db, rater.id, wanted, among=item_ids)
+        done = done_by(db, rater, queue.question, among=item_ids)
     extent: Extent = (
         "whole" if not most else "run" if is_shared or (start and ahead) else "one" if start else "top"
     )
@@ -138,8 +141,7 @@ def gradable(db: Db, wanted: items.Needs, among: Sequence[str] | None = None) ->
 
 def still_to_grade(db: Db, person: Rater, *, among: Sequence[str] | None = None) -> set[str]:
     """Of all items, or of those `among` a few. From a shared queue, any may yet come to the person."""
-    wanted = needs(db)
-    done = items.done(db, person.id, wanted, among=among)
+    wanted, done = needs(db), done_by(db, person, among=among)
     if leases.overlap(db) is not None:
         return set(items.of_kinds(db, list(wanted), among=among)) - done
     if among is not None and assignments.exist(db):
@@ -150,15 +152,23 @@ def still_to_grade(db: Db, person: Rater, *, among: Sequence[str] | None = None)
     return set(gradable(db, wanted, among)) - done
 
 
-def needs(db: Db, only: str | None = None) -> items.Needs:
+def done_by(db: Db, rater: Rater, only: str | None = None, *, among: Sequence[str] | None = None) -> set[str]:
+    done = items.done(db, rater.id, needs(db, only), among=among)
+    if added := levels.added_ids(db, among):
+        done -= added
+        done |= added & items.done(db, rater.id, needs(db, only, is_added=True), among=among)
+    return done
+
+
+def needs(db: Db, only: str | None = None, *, is_added: bool = False) -> items.Needs:
     in_force = protocols.in_force(db)
     wanted = {
         (benchmark, level): [question.id for question in needed(questions)]
         for benchmark, protocol in in_force.items()
         for level in get_args(Level)
-        if (questions := asked(protocol, level, only))
+        if (questions := asked(protocol, level, only, is_added=is_added))
     }
-    if only and not wanted:
+    if only and not (wanted or is_added):
         names = sorted({name for protocol in in_force.values() for name in protocol.questions})
         raise ProofdeskError(
             f"This project has no question “{only}”. It has: {', '.join(names) or 'none yet'}."

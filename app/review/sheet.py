@@ -12,7 +12,7 @@ from ...judge.protocol import Protocol
 from ...judge.questions import Question
 from ...judge.records import Level
 from ...judge.replies import Feedback
-from ...storage.queries import evidence, facts, judgments, passwords, protocols, replies, workspace
+from ...storage.queries import evidence, facts, judgments, levels, passwords, protocols, replies, workspace
 from ...storage.rows import Db
 from . import blindness
 from .draft import Draft, needed
@@ -51,7 +51,7 @@ def load_sheet(db: Db, rater: Rater, item_id: str, *, only: str | None = None) -
     given = given_among(current, rater, item_id, every)
     saved = _masked(db, item_id, Draft.of_judgments(given))
     kept = workspace.draft(db, rater.id, item_id)
-    questions = asked(protocol, shown.item.level, only)
+    questions = asked(protocol, shown.item.level, only, is_added=bool(levels.added_ids(db, [item_id])))
     settled = {question.name for question, mine in given if mine.status in ("answered", "abstained")}
     return ItemSheet(
         shown,
@@ -77,8 +77,10 @@ def given_among(
     return [(q, mine) for q in questions if (mine := current.get(Cell(item_id, q.id, rater.id)))]
 
 
-def asked(protocol: Protocol, level: Level, only: str | None) -> tuple[Question, ...]:
-    return tuple(question for question in protocol.asks(level) if only in (None, question.name))
+def asked(
+    protocol: Protocol, level: Level, only: str | None, *, is_added: bool = False
+) -> tuple[Question, ...]:
+    return tuple(each for each in protocol.asks(level, is_added=is_added) if only in (None, each.name))
 
 
 def _masked(db: Db, item_id: str, draft: Draft) -> Draft:

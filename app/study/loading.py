@@ -20,7 +20,7 @@ from ...judge.questions import Question
 from ...judge.rulings import standing
 from ...judge.stats.figure import MISSING, Ints, Mask
 from ...judge.teamwork import Ruling
-from ...storage.queries import denials, facts, judgments, protocols, ratings, rulings
+from ...storage.queries import denials, facts, judgments, levels, protocols, ratings, rulings
 from ...storage.queries.ratings import Ratings
 from ...storage.rows import Db, get_all
 from ...storage.store import Store
@@ -141,11 +141,7 @@ def _outdated(
 def _asked(in_force: Mapping[str, Protocol]) -> dict[str, Asked]:
     """By name, the questions whose answers can be counted."""
     named = questions_by_name(in_force).items()
-    return {
-        name: asked
-        for name, asked in named
-        if any(each.scale.labels or each.parts(()) for _, each in asked.values())
-    }
+    return {name: asked for name, asked in named if any(each.is_counted for _, each in asked.values())}
 
 
 def _question_ids(asked: Mapping[str, Asked]) -> list[str]:
@@ -174,6 +170,7 @@ class _Sheets:
     ) -> None:
         self._db, self._asked, self._raters, self._items, self._ratings = db, asked, raters, items, found
         self._question_ids, self._rulings = _question_ids(asked), ruled
+        self._is_added = _of_few(items.ids.tolist(), dict.fromkeys(levels.added_ids(db), "added")).named
         self._item_of_row = np.where(found.rater < 0, -1, found.items_among(items.ids.tolist()))
 
     def all(self) -> tuple[dict[str, QuestionSheet], dict[str, Mapping[str, QuestionSheet]]]:
@@ -194,10 +191,8 @@ class _Sheets:
         """For each item, the position of the question's version that it is asked, or `MISSING`."""
         items, versions = self._items, np.full(len(self._items), MISSING)
         for benchmark, (_, question) in asked.items():
-            levels = (question.per,) if question.per else items.level.names
-            versions[items.benchmark.where(benchmark) & items.level.where(*levels)] = (
-                self._question_ids.index(question.id)
-            )
+            is_asked = items.level.where(question.per) if question.per else ~self._is_added
+            versions[items.benchmark.where(benchmark) & is_asked] = self._question_ids.index(question.id)
         return versions
 
     def _sheets(self, name: str, versions: Ints) -> tuple[QuestionSheet | None, dict[str, QuestionSheet]]:

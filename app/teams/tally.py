@@ -14,7 +14,7 @@ from ...judge.protocol import Review
 from ...judge.questions import Question
 from ...judge.records import Level
 from ...judge.stats.figure import Ints, Mask
-from ...storage.queries import judgments, protocols, raters, ratings, rulings, team_columns
+from ...storage.queries import judgments, levels, protocols, raters, ratings, rulings, team_columns
 from ...storage.queries.joined import IdPlaces, split_groups
 from ...storage.rows import Db
 from ..review.draft import needed
@@ -53,14 +53,17 @@ class Tally:
     def _read_items(self, db: Db) -> None:
         columns = ratings.items(db, among=self._among)
         benchmark, level = Factor.of(columns.benchmarks), Factor.of(columns.levels)
+        added = levels.added_ids(db, self._among)
         self.askings: list[Asking] = []
         self._of_kinds: list[dict[str, int]] = []
-        """For each benchmark and level, the positions in `askings` by question id."""
-        for kind_of_item in product(benchmark.names, level.names):
+        """For each kind of item, the positions in `askings` by question id. The `ADDED` kinds come last."""
+        for kind_of_item in product((False, True) if added else (False,), benchmark.names, level.names):
             asked = self._asked_of(*kind_of_item)
             self._of_kinds.append({each: len(self.askings) + n for n, each in enumerate(asked)})
             self.askings += asked.values()
         kind, order = benchmark.codes * len(level.names) + level.codes, columns.order()
+        if added:
+            kind[np.array([each in added for each in columns.ids], bool)] += len(self._of_kinds) // 2
         asked_of = order[np.array([bool(each) for each in self._of_kinds], bool)[kind[order]]]
         ids, faulty = np.array(columns.ids, object), rulings.excluded_items(db, among=self._among)
         kept = asked_of[[each not in faulty for each in ids[asked_of]]] if faulty else asked_of
@@ -68,10 +71,10 @@ class Tally:
         self.places, self.faulty_items = IdPlaces(self.item_ids), len(asked_of) - len(kept)
         self._kind, self._task_ids, self._kept = kind[kept], columns.task_ids, kept
 
-    def _asked_of(self, benchmark: str, level: str) -> dict[str, Asking]:
+    def _asked_of(self, is_added: bool, benchmark: str, level: str) -> dict[str, Asking]:
         if (protocol := self.protocols.get(benchmark)) is None:
             return {}
-        asked = protocol.asks(cast(Level, level))
+        asked = protocol.asks(cast(Level, level), is_added=is_added)
         must = {each.id for each in needed(asked)}
         return {each.id: Asking(benchmark, each, each.id in must, protocol.review) for each in asked}
 

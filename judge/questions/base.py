@@ -291,6 +291,11 @@ class Question(BaseModel):
         """A choice or scale for each part of an answer that is counted by itself. `values` are all given."""
         return self.rows
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether Results makes figures of its answers."""
+        return bool(self.scale.labels or self.parts(()))
+
     def part_of(self, value: Any, part: str) -> Any:
         """An answer's label in one of its `parts`, or None."""
         return value.get(part) if isinstance(value, dict) else None

@@ -12,6 +12,7 @@ from ...judge.spending import SPENDING, Spending
 from ..rows import Db
 from ..tables.evidence import item, turn
 from . import facts
+from .in_use import IN_USE
 
 
 class ItemKind(NamedTuple):
@@ -24,7 +25,7 @@ def forms(db: Db) -> dict[str, set[ItemKind]]:
     """The kinds of item that each task's attempts have, by task id."""
     query = select(item.c.task_id, item.c.benchmark, item.c.level, item.c.check_id).distinct()
     found = defaultdict(set)
-    for task_id, *form in db.execute(query.where(item.c.level.in_(("attempt", "check", "turn")))):
+    for task_id, *form in db.execute(query.where(item.c.level.in_(("attempt", "check", "turn")), IN_USE)):
         found[task_id].add(ItemKind(*form))
     return dict(found)
 

@@ -20,6 +20,7 @@ from .file_labels import study_id
 from .in_use import IN_USE
 from .items import Kind
 from .judgments import CURRENT
+from .levels import IS_ADDED
 from .raters import PEOPLE, ids_like
 
 LEASE_MS = 10 * 60_000
@@ -64,8 +65,10 @@ _OTHERS = select(func.count()).correlate(item).where(_TAKERS.c.rater_id != _ME).
 _HAS_ROOM = bindparam("overlap") > _OTHERS
 _ANSWERED = _ANSWERERS.where(unindexed(judgment.c.rater_id).in_(ids_like(_ME))).exists()
 _SOUND = func.coalesce(item.c.check_id, item.c.task_id).not_in(bindparam("faulty", expanding=True))
+_KIND = item.c.level + ":" + item.c.benchmark
 _FREE = and_(
-    (item.c.level + ":" + item.c.benchmark).in_(bindparam("kinds", expanding=True)),
+    _KIND.in_(bindparam("kinds", expanding=True)),
+    or_(_KIND.not_in(bindparam("unless_added", expanding=True)), ~IS_ADDED),
     _SOUND,
     IN_USE,
     ~_ANSWERED,
@@ -96,29 +99,31 @@ def held(db: Db, rater_id: str) -> list[str]:
     )
 
 
-def find_free(db: Db, rater_id: str, kinds: Sequence[Kind]) -> str | None:
-    """An item that this person could take. The search starts at random, so that people seldom collide."""
+def find_free(db: Db, rater_id: str, kinds: Sequence[Kind], unless_added: Sequence[Kind] = ()) -> str | None:
+    """An item that this person could take. The search starts at random, so that people seldom collide.
+
+    Of the kinds in `unless_added`, the `ADDED` items are passed over.
+    """
     start, free, run_settings = (
         content_id(event_id()),
         select(item.c.id).where(_FREE).limit(1),
-        _run_settings(db, rater_id, kinds),
+        _run_settings(db, rater_id, kinds, unless_added),
     )
     found: str | None = db.scalar(free.where(item.c.id >= start).order_by(item.c.id), run_settings)
     found = found or db.scalar(free.where(item.c.id < start).order_by(item.c.id.desc()), run_settings)
     return found
 
 
-def take_site(db: Db, rater_id: str, kinds: Sequence[Kind], item_id: str) -> None:
+def take_site(
+    db: Db, rater_id: str, kinds: Sequence[Kind], item_id: str, unless_added: Sequence[Kind] = ()
+) -> None:
     """Lease whatever is still free of this item's site, so that a person learns the site once."""
     db.execute(delete(lease).where(~_LIVE))
     found = db.execute(select(item).where(item.c.id == item_id)).one()
     same_site = and_(item.c.attempt_id == found.attempt_id, item.c.rival_id.is_(None))
     site = item.c.id == item_id if found.rival_id or not found.attempt_id else same_site
-    _hold(
-        db,
-        rater_id,
-        db.scalars(select(item.c.id).where(site, _FREE), _run_settings(db, rater_id, kinds)).all(),
-    )
+    run_settings = _run_settings(db, rater_id, kinds, unless_added)
+    _hold(db, rater_id, db.scalars(select(item.c.id).where(site, _FREE), run_settings).all())
 
 
 def confirm(db: Db, rater_id: str, item_id: str) -> None:
@@ -165,12 +170,15 @@ def _hold(db: Db, rater_id: str, item_ids: Sequence[str]) -> None:
         db.execute(upsert, [{"item_id": each, "rater_id": rater_id} for each in item_ids])
 
 
-def _run_settings(db: Db, rater_id: str, kinds: Sequence[Kind] = ()) -> dict[str, Any]:
+def _run_settings(
+    db: Db, rater_id: str, kinds: Sequence[Kind] = (), unless_added: Sequence[Kind] = ()
+) -> dict[str, Any]:
     return {
         "me": rater_id,
         "asked": _asked(db),
         "faulty": list(rulings.faulty_cases(db)),
         "kinds": [f"{level}:{benchmark}" for benchmark, level in kinds],
+        "unless_added": [f"{level}:{benchmark}" for benchmark, level in unless_added],
         "overlap": overlap(db) or 0,
     }
 

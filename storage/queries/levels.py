@@ -1,14 +1,16 @@
 """The items that a benchmark's attempts give rise to at each level."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import exists, select
+from sqlalchemy import Text, exists, select, type_coerce
 
-from ...judge.corrections import REPLACED, UNASKED
+from ...judge.corrections import ADDED, REPLACED, UNASKED
+from ...judge.facts import NOT_RUN, SITE, Fact
 from ...judge.records import Attempt, Check, Item, Level, Task, Turn
-from ..rows import Db, from_row, get_many, stored_ids
-from ..tables.evidence import attempt, check, item, turn
-from . import facts
+from ..rows import Db, append, from_row, get_many, stored_ids
+from ..tables.evidence import attempt, check, fact, item, turn
+from . import facts, outline
 from .in_use import IN_USE
 
 _COMES_FROM: dict[Level, tuple[Level, ...]] = {
@@ -17,6 +19,43 @@ _COMES_FROM: dict[Level, tuple[Level, ...]] = {
     "turn": ("attempt", "check"),
 }
 """For each level that a question can add, the levels of the items that it is added beside."""
+IS_ADDED = exists().where(
+    fact.c.subject == item.c.id,
+    fact.c.key == ADDED.name,
+    type_coerce(fact.c.value, Text) != "null",
+    facts.CURRENT,
+)
+
+
+def added_ids(db: Db, among: Iterable[str] | None = None) -> set[str]:
+    return set(facts.values(db, ADDED, among))
+
+
+def mark_added(db: Db, item_ids: Sequence[str], *, is_added: bool = True) -> None:
+    marked = added_ids(db, item_ids)
+    changed = [each for each in item_ids if (each in marked) != is_added]
+    before = facts.revisions(db, ADDED, changed)
+    append(db, (Fact.of(each, ADDED, is_added or None, revision=before.get(each, 0) + 1) for each in changed))
+
+
+def inherit_not_run(db: Db, new: Sequence[Item]) -> None:
+    """An attempt that left no page, and none of whose tests ran, never ran as a whole either."""
+    whole = {each.attempt_id: each.id for each in new if each.level == "attempt"}
+    pageless = whole.keys() - facts.values(db, SITE, whole).keys()
+    tests = [each for each in outline.items_of(db, filter(None, pageless)) if each.check_id]
+    not_run, reasons = facts.values(db, NOT_RUN, (each.id for each in tests)), defaultdict(set)
+    for each in tests:
+        reasons[whole[each.attempt_id]].add(not_run.get(each.id))
+    for item_id, (why, *others) in reasons.items():
+        if why and not others:
+            facts.revise(db, item_id, NOT_RUN, why)
+
+
+def mark_like_others(db: Db, task_id: str, new: Sequence[Item]) -> None:
+    """A new attempt's items are `ADDED` if those of the task's other attempts are."""
+    query = select(item.c.benchmark, item.c.level).where(item.c.task_id == task_id, IS_ADDED)
+    kinds = set(map(tuple, db.execute(query)))
+    mark_added(db, [each.id for each in new if (each.benchmark, each.level) in kinds])
 
 
 def missing_items(db: Db, benchmark: str, level: Level) -> list[Item]:
@@ -65,16 +104,12 @@ def made_by_questions(db: Db, benchmark: str, level: Level, *, is_asked: bool) -
 
     `is_asked` says that a question for every level remains, for which an attempt's own turns keep its item.
     """
-    other = item.alias()
-    of_others = select(other.c.task_id if level == "task" else other.c.attempt_id).where(
-        other.c.benchmark == benchmark, other.c.level.in_(_COMES_FROM.get(level, ()))
-    )
-    query = select(item.c.id).where(item.c.benchmark == benchmark, item.c.level == level, IN_USE)
-    query = query.where((item.c.task_id if level == "task" else item.c.attempt_id).in_(of_others))
+    owner, ours = item.c.task_id if level == "task" else item.c.attempt_id, item.c.benchmark == benchmark
+    of_others = select(owner).where(ours, item.c.level.in_(_COMES_FROM.get(level, ())), IN_USE)
+    query = select(item.c.id).where(ours, item.c.level == level, IN_USE, owner.in_(of_others.correlate(None)))
     if level == "attempt" and is_asked:
-        query = query.where(
-            ~exists().where(turn.c.attempt_id == item.c.attempt_id, turn.c.check_id.is_(None))
-        )
+        has_turns = exists().where(turn.c.attempt_id == item.c.attempt_id, turn.c.check_id.is_(None))
+        query = query.where(IS_ADDED | ~has_turns)
     return list(db.scalars(query))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlalchemy import func, select
 
 from ...judge import facts as keys
-from ...judge.corrections import REPLACED, SUCCEEDS, UNASKED
+from ...judge.corrections import ADDED, REPLACED, SUCCEEDS, UNASKED
 from ...judge.facts import Fact
 from ...judge.ids import content_id
 from ...judge.records import Item
@@ -26,6 +26,7 @@ _INHERITED = (
     keys.DENIED,
     keys.NOT_RUN,
     keys.CATEGORY,
+    ADDED,
 )
 
 

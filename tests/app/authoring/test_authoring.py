@@ -7,16 +7,22 @@ import pytest
 
 from proofdesk import open_project
 from proofdesk.app.authoring.matching import match_pages
+from proofdesk.app.judging.plan import JudgePlan, Scope
 from proofdesk.app.review.queue import Queue
 from proofdesk.app.review.route import plan_route
+from proofdesk.app.review.sheet import load_sheet
+from proofdesk.app.teams import shared_queue
 from proofdesk.judge.errors import ProofdeskError
 from proofdesk.judge.judgments import Rater
+from proofdesk.judge.protocol import Protocol
 from proofdesk.storage.queries import evidence
 from proofdesk.storage.queries.names import named_items
 from support.databases import location, postgres
 
 __all__ = ["location", "postgres"]
 SHEET = "task\ttest\texpected\nshop\tBuy\tPaid\nshop\tSearch\tFound\nblog\tPost\tShown\n"
+PAGES = Protocol.built_in("pages").source
+TIDY = '[questions.tidy]\ntype = "scale"\nper = "attempt"\nrange = [1, 3]\n[scores.tidy]\nquestion = "tidy"'
 
 
 @pytest.fixture
@@ -47,8 +53,8 @@ def queue(project):
     return {names[each.item.id]: bool(each.site_id) for each in shown}
 
 
-def answer(project, tmp_path, item, value="YES"):
-    (table := tmp_path / "labels.csv").write_text(f"item,rater,question,value\n{item},a,outcome,{value}\n")
+def answer(project, tmp_path, item, value="YES", question="outcome"):
+    (table := tmp_path / "labels.csv").write_text(f"item,rater,question,value\n{item},a,{question},{value}\n")
     project.import_(table, rater_kind="human")
 
 
@@ -224,6 +230,72 @@ def test_any_sequence_keeps_one_item_for_each_system_and_test(project, folder, s
             for case in each["tests"] or [each]
             for name in pages
         }
+
+
+def test_a_question_for_each_attempt_leaves_the_other_questions_as_they_were(location, folder, tmp_path):
+    person = Rater.of("human", "a")
+
+    def asked(question):
+        """The cases that a person's form, their queue for that question, and a judge all ask it of."""
+        with project._store.read() as db:
+            names = {each.id: each.case for each in named_items(db)}
+            every = plan_route(db, person, Queue()).item_ids
+            forms = {each for each in every if load_sheet(db, person, each, only=question).questions}
+            assert set(plan_route(db, person, Queue(question=question)).item_ids) == forms
+        assert {job.item_id for job in JudgePlan(project._store, "judge", Scope([question]))} == forms
+        return {names[each] for each in forms}
+
+    with open_project(location, create=True) as project:
+        project.add_sheet(text=SHEET)
+        project.add_task("quiz")
+        project.add_pages(folder("a", "shop.html", "quiz.html"))
+        answer(project, tmp_path, "shop_0|a")
+        answer(project, tmp_path, "quiz|a")
+        before = project.scores()["systems"]["a"]["accuracy"]
+
+        project.use_protocol(PAGES + TIDY)
+        assert project.scores()["systems"]["a"]["accuracy"] == before
+        assert asked("outcome") == {"shop_0", "shop_1", "blog_0", "quiz"}
+        assert asked("tidy") == {"shop", "blog", "quiz"}
+        answer(project, tmp_path, "shop|a", 3, "tidy")
+        assert project.scores()["systems"]["a"]["tidy"]["value"] == 2  # the blog never ran
+        with project._store.read() as db:
+            done = plan_route(db, person, Queue()).done
+            assert {each.case for each in named_items(db) if each.id in done} == {"shop_0", "shop"}
+        assert project.team()["people"]["a"]["answered"] == 2
+
+        project.add_task("quiz", tests=["Answer"])
+        project.retire("blog_0")
+        assert asked("outcome") == {"shop_0", "shop_1", "blog", "quiz_0"}
+        project.use_protocol(PAGES)
+        assert asked("outcome") == {"shop_0", "shop_1", "blog", "quiz_0"}
+
+        project.use_protocol(PAGES + TIDY)
+        project.share_queue(1)
+        claimed = shared_queue.claim(project._store, "b", "outcome", at_least=9)
+        with project._store.read() as db:
+            assert {each.case for each in named_items(db) if each.id in claimed} == {
+                "shop_1",
+                "blog",
+                "quiz_0",
+            }
+
+
+def test_an_agent_s_attempt_is_scored_on_the_same_items_as_the_others(project, folder):
+    def agent(folder, instruction):
+        (folder / "index.html").write_text("<h1>Tea</h1>")
+
+    def totals():
+        return {name: each["accuracy"]["total"] for name, each in project.scores()["systems"].items()}
+
+    project.add_task("shop", instruction="Sell tea")
+    project.add_pages(folder("a", "shop.html"))
+    project.add_task("shop", tests=["Buy", "Search"])
+    project.run_agent(agent=agent, name="b")
+    project.use_protocol(PAGES + TIDY)
+    project.run_agent(agent=agent, name="c")
+    assert totals() == {"a": 2, "b (one shot)": 2, "c (one shot)": 2}
+    assert project.use_protocol(PAGES)["items_retired"] == 3
 
 
 def test_real_folders_as_they_are(project, shared_data, tmp_path):
