@@ -47,11 +47,12 @@ class OverwriteWatch:
     def is_overwritten(self) -> bool:
         """To be asked before and after each write, and while nobody else writes."""
         index = LogIndex.of(self._shm)
-        if self._file.status().st_mtime_ns == self._modified_ns:
+        is_alike = self._sample() == self._sampled  # the time alone may tick only every two seconds
+        if is_alike and self._file.status().st_mtime_ns == self._modified_ns:
             self._index = index
             return False
         # A file that was only touched has the same content. The index is read last, to see any checkpoint.
-        if self._sample() != self._sampled and LogIndex.of(self._shm).has_no_checkpoint_since(self._index):
+        if not is_alike and LogIndex.of(self._shm).has_no_checkpoint_since(self._index):
             return True
         self._remember()
         return False

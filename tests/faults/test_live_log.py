@@ -238,6 +238,7 @@ def test_a_deleted_project_is_rescued(store, path):
 def test_a_file_put_in_the_projects_place_is_not_written_to(store, path, put):
     make_study(other := path.with_name("other.proofdesk"))
     content = other.read_bytes()
+    store.close()  # which puts the next checkpoint a second away, however long that took
     with refusing_afterwards(store, "(replaced|changed by another program)"):
         put(other, path)
     assert path.read_bytes() == content
@@ -248,7 +249,9 @@ def test_an_earlier_copy_written_over_the_project_is_noticed(store, path):
     save(store, "the first answer")
     until_the_file_holds(path, "the first answer")
     with refusing_afterwards(store, "changed by another program"):
+        modified_ns = path.stat().st_mtime_ns
         path.write_bytes(content)
+        os.utime(path, ns=(modified_ns, modified_ns))  # as within one tick of the disk's clock
 
 
 def test_the_window_does_not_say_saved_once_the_log_is_gone(path, open_window):
