@@ -13,6 +13,8 @@ FAULTY = Key("faulty", hidden=True)
 """A fact about a check, or a task that has none: `{"reason", "by"}` while no system is scored on it."""
 KNOWN = Key("known", hidden=True)
 """A fact about a control item: `{question id: the right answer}`."""
+GAVE_KNOWN = Key("gave_known", hidden=True)
+"""A rater's fact about a control item: true once their answers have been taken as the right ones."""
 SHARED_QUEUE = Key("shared_queue", hidden=True)
 """A fact about the project: how many people answer each item, while they draw items from one queue."""
 _ids = lru_cache(256, typed=True)(content_ids)

@@ -14,7 +14,7 @@ from ...judge.errors import ProofdeskError
 from ...judge.facts import Fact
 from ...judge.judgments import Rater
 from ...judge.records import Item
-from ...judge.teamwork import KNOWN, Assignment
+from ...judge.teamwork import GAVE_KNOWN, KNOWN, Assignment
 from ...storage.connections import bulk_cache
 from ...storage.queries import assignments, facts, raters, study_keys
 from ...storage.queries.study_keys import require_study
@@ -162,7 +162,8 @@ def _known_answers(db: Db, tally: Tally, name: str | None) -> list[Fact]:
     """The facts that make this person's answers the right ones."""
     if name is None:
         return []
-    source, stated = tally.rater_places[tally.named(name).id], []
+    person = tally.named(name)
+    source, stated = tally.rater_places[person.id], []
     by_item: dict[str, dict[str, object]] = defaultdict(dict)
     for row in np.flatnonzero((tally.rater == source) & tally.is_answered).tolist():
         if (question := tally.askings[tally.asking[row]].question).labels:
@@ -171,6 +172,7 @@ def _known_answers(db: Db, tally: Tally, name: str | None) -> list[Fact]:
         before = facts.current(db, item_id, KNOWN)
         revision = before.revision + (before.value != known) if before else 1
         stated.append(Fact.of(item_id, KNOWN, known, revision=revision))
+        stated.append(Fact.of(item_id, GAVE_KNOWN, True, owner=person.id))
     if not stated:
         raise ProofdeskError(
             f"{name} has answered nothing, so there are no control items. Grade a few first."

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...judge.stats import means
 from ...judge.stats.figure import Figure, Floats, Ints, Mask
-from ...judge.teamwork import KNOWN
+from ...judge.teamwork import GAVE_KNOWN, KNOWN
 from ...storage.queries import facts, items, leases
 from ...storage.rows import Db
 from .tally import Tally
@@ -75,7 +75,8 @@ def overview(db: Db) -> Team:
             drafted = tally.pair(drafted[drafted >= 0], number)
             drafts = _shared(drafted, awaited) if queues.given else len(drafted) - _shared(drafted, finished)
             counts = complete[number], done[number] - complete[number], drafts, own - done[number] - drafts
-            people[rater.name] = work.person(number, own, *counts)
+            gave_known = tally.places.among(facts.values(db, GAVE_KNOWN, owner=rater.id))
+            people[rater.name] = work.person(number, gave_known, own, *counts)
     return Team(
         len(tally.item_ids) + tally.faulty_items,
         list(tally.protocols),
@@ -117,19 +118,27 @@ class _Work:
         self._is_control, self._is_right = self._controls(known)
 
     def person(
-        self, number: int, items: int, answered: int, cannot_judge: int, drafts: int, untouched: int
+        self,
+        number: int,
+        gave_known: Ints,
+        items: int,
+        answered: int,
+        cannot_judge: int,
+        drafts: int,
+        untouched: int,
     ) -> Person:
         tally, rows = self._tally, self._by_rater[self._starts[number] : self._starts[number + 1]]
         times, compared = self._times(rows), rows[~np.isnan(self._agreeing[rows])]
         tasks = np.unique(tally.tasks[tally.item[compared]], return_inverse=True)[1]
+        tested = rows[~np.isin(tally.item[rows], gave_known)]
         return Person(
             *(items, answered, cannot_judge, drafts, untouched),
             sum(times),
             median(times) if times else None,
             self._label_mix(rows[self._is_graded[rows]]),
             means.mean(self._agreeing[compared], tasks, (0.0, 1.0), empty="no shared items"),
-            int(self._is_right[rows].sum()),
-            int(self._is_control[rows].sum()),
+            int(self._is_right[tested].sum()),
+            int(self._is_control[tested].sum()),
         )
 
     def _times(self, rows: Ints) -> list[int]:

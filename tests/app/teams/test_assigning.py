@@ -114,6 +114,8 @@ def test_each_persons_tally_time_mix_agreement_and_checks(store):
     assert a["labels"] == {"outcome": {"NO": 1, "PARTIAL": 0, "YES": 2}}
     assert (a["agreement"]["value"], a["agreement"]["n"]) == (0.5, 2)
     assert (a["controls_right"], a["controls_answered"]) == (1, 2)
+    lead = project.team()["people"]["lead"]
+    assert (lead["controls_right"], lead["controls_answered"]) == (0, 0)
 
 
 def test_answers_to_a_reworded_question_are_kept_listed_and_queued_again(store):
