@@ -214,6 +214,7 @@ class Remainder:
         self._reading = Latest(bridge, owner, slow=True)
         self.move: Callable[[], object] | None = None
         """It is tried again when more has been read. Whatever the person does instead must clear it."""
+        self.has_failed = False
 
     def read(self, work: Callable[[], T], then: Callable[[T], object], failed: OnError) -> None:
         def follow(result: T) -> None:
@@ -223,9 +224,10 @@ class Remainder:
                 move()
 
         def fail(why: str) -> None:
-            self.move = None
+            self.move, self.has_failed = None, True
             failed(why)
 
+        self.has_failed = False
         self._reading.read(lambda: rerunning(work), follow, fail)
 
     def drop(self) -> None:

@@ -33,6 +33,10 @@ class Workspace(QWidget):
     def refresh(self) -> None:
         """Read the project again. Called while visible: at first, and after `Desk.changed`."""
 
+    def waiting(self) -> str:
+        """What to say if it goes on taking no answers for a noticeable time."""
+        return ""
+
     def unsaved(self) -> str | None:
         """What would be lost by closing now, if anything."""
         return None

@@ -42,13 +42,17 @@ class Route:
         return self.extent == "whole"
 
     def grow_into(self, longer: "Route") -> None:
-        """`longer` was read a while ago, so what has been claimed, answered or undone here since prevails."""
-        if self.is_shared:
+        """`longer` was read a while ago, so it lacks what has been claimed since."""
+        if self.is_shared and longer.is_shared:
             longer.extend(self.item_ids)
-        longer.done -= self.held
-        longer.done |= self.done & longer.held
         self.item_ids, self.held, self.done = longer.item_ids, longer.held, longer.done
         self.assigned, self.extent = longer.assigned, longer.extent
+        self.is_shared, self.is_allotted = longer.is_shared, longer.is_allotted
+
+    def note(self, is_done: Mapping[str, bool]) -> None:
+        """These items have been answered, or had their answers undone."""
+        self.done.difference_update(is_done)
+        self.done.update(each for each, done in is_done.items() if done and each in self.held)
 
     def goes_on(self, *, back: bool = False) -> bool:
         """Whether unread items may follow the last, or precede the first. A shared queue's all precede."""

@@ -12,8 +12,9 @@ import pytest
 import proofdesk
 from proofdesk.app.review import route
 from proofdesk.app.review.queue import Queue
+from proofdesk.app.teams.shared_queue import claim
 from proofdesk.storage.store import Store
-from proofdesk.widgets.review import session
+from proofdesk.widgets.review import lease_keeper, session
 from support import child_window
 from support.desk_study import answers, history, make_study
 from support.pointer import drag
@@ -140,6 +141,67 @@ def test_a_change_made_while_a_long_queue_is_read_is_taken_in_afterwards(long_qu
     may_end.set()
     desk.settle()
     assert "Item 2 of 4" in desk.text()
+
+
+def test_a_grade_undone_beyond_the_run_of_a_long_queue_is_open_again(long_queue, monkeypatch):
+    desk, ids, may_end = long_queue
+    grader, has_read = desk.workspace.session, threading.Event()
+
+    def out_of_date(db, rater, part):
+        longer = route.longer_route(db, rater, part)
+        if longer.is_whole:
+            has_read.set()
+            may_end.wait(60)
+        return longer
+
+    monkeypatch.setattr(session, "longer_route", out_of_date)
+    grader.open(Queue(), ids[3])
+    desk.until(lambda: grader.is_ready and has_read.is_set())
+    desk.tap("Ctrl+Z")
+    desk.until(lambda: "Undid the grade" in desk.text() and "Finding the item…" in desk.text())
+    may_end.set()
+    desk.settle()
+    assert "Item 1 of 5" in desk.text() and "0 done, 5 left" in desk.text()
+    desk.until(lambda: "Finding" not in desk.text())
+
+
+def test_a_change_is_taken_in_though_grading_goes_on_meanwhile(path, open_window, monkeypatch):
+    items, has_read, may_end = make_study(path, 5), threading.Event(), threading.Event()
+    desk = open_window(path, review=True)
+
+    def out_of_date(*given):
+        whole = route.plan_route(*given)
+        has_read.set()
+        return may_end.wait(60) and whole
+
+    monkeypatch.setattr(session, "plan_route", out_of_date)
+    desk.desk.project.withdraw(task="task-5")
+    desk.tap("Alt+Right")
+    desk.tap("Alt+Left")
+    desk.desk.changed.emit()  # while an item is loading
+    desk.until(has_read.is_set)
+    desk.tap("Y")
+    tap_until_shown(desk, "Enter", items[1].id)
+    monkeypatch.setattr(session, "plan_route", None)  # one reading is enough
+    may_end.set()
+    desk.settle()
+    assert "Item 2 of 4" in desk.text() and "1 done, 3 left" in desk.text()
+
+
+def test_a_shared_queue_is_not_at_its_end_while_more_is_being_claimed(path, open_window, monkeypatch):
+    make_study(path, 1)
+    desk, may_end = open_window(path, review=True), threading.Event()
+    desk.desk.project.share_queue(1)
+    monkeypatch.setattr(
+        lease_keeper, "claim", lambda *given, **how: may_end.wait(60) and claim(*given, **how)
+    )
+    desk.desk.changed.emit()
+    desk.until(lambda: desk.workspace.session.sheet is None and "Finding the item…" in desk.text())
+    assert "Nothing is waiting" not in desk.text()
+    may_end.set()
+    desk.settle()
+    desk.press("Y", "Enter")
+    assert "This item is graded" in desk.text()
 
 
 def test_a_failed_write_stays_on_screen_and_can_be_retried(path, open_window):

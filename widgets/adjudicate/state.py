@@ -105,7 +105,7 @@ class AdjudicationState(QObject):
         if self.index + disputes < len(self.disputes):
             self.go(self.index + disputes)
         elif not self.disputes.is_whole:
-            self._rest.move = partial(self.step, disputes)
+            self._wait(partial(self.step, disputes))
 
     def go(self, index: int | None) -> None:
         if index is None:
@@ -201,6 +201,11 @@ class AdjudicationState(QObject):
 
         self._rest.read(read, follow, self._fail)
 
+    def _wait(self, move: Callable[[], object]) -> None:
+        self.is_busy, self._rest.move = False, move
+        if self._rest.has_failed:
+            self._list_the_rest(self.disputes)
+
     def _undone(self, _: object) -> None:
         self.said.emit("Undone")
         step = self._undos.pop()
@@ -240,7 +245,7 @@ class AdjudicationState(QObject):
             elif self.disputes.is_whole:
                 self._draw(start)
             else:
-                self.is_busy, self._rest.move = False, partial(self._draw, start)
+                self._wait(partial(self._draw, start))
 
         def drawn(found: tuple[Dispute | None, list[ListedDispute]]) -> None:
             if turn == self._turn:

@@ -101,6 +101,9 @@ class AdjudicateWorkspace(Workspace):
     def guide(self) -> Sequence[tuple[str, str]]:
         return passages(self._on_view.protocol, [self._on_view.question]) if self._on_view else ()
 
+    def waiting(self) -> str:
+        return "Finding the dispute…" if self._on_view and not self.state.is_ready else ""
+
     def shutdown(self) -> None:
         self.state.release()
         self.pane.shutdown()

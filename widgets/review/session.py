@@ -63,16 +63,22 @@ class Session(QObject):
         self.route: Route | None = None
         self.index = 0
         self.sheet: ItemSheet | None = None
-        self._loading = False
+        self._loading = self._is_opening = False
         self._saving = False
         self._is_stale = False
-        """The project changed while the rest of the route was being read."""
+        """The project changed while an item, or the rest of the route, was being read."""
+        self._answered: dict[str, bool] = {}
+        """Whether each item is done, of those answered or undone since the route began to be read."""
         self._unwritten_flags: dict[str, AnswerState] = {}
         """By item, the latest wish, while it is on its way to the disk."""
 
     @property
     def is_ready(self) -> bool:
-        return self.sheet is not None and not (self._loading or self._saving or self._rest.move)
+        return self.sheet is not None and not (self._saving or self.is_moving)
+
+    @property
+    def is_moving(self) -> bool:
+        return self._loading or self._rest.move is not None
 
     @property
     def is_blind(self) -> bool:
@@ -84,8 +90,9 @@ class Session(QObject):
     def open(self, queue: Queue | None, start: str | None = None) -> None:
         """None resumes where this person left off."""
         store, rater = self._desk.store, self._desk.rater
-        self._loading, self._rest.move = True, None
+        self._loading, self._is_opening, self._rest.move = True, True, None
         self._loader.forget()
+        self._answered.clear()
 
         def plan() -> tuple[Route, str | None]:
             wanted, at = (queue, start) if queue else bookmarks.last_place(store, rater)
@@ -103,7 +110,7 @@ class Session(QObject):
         """Take in what has changed in the project, staying on the same item."""
         if self.route is None:
             return None if self._loading else self.open(None)
-        self._is_stale = not self.route.is_whole
+        self._is_stale = self._loading or not self.route.is_whole
         if self._is_stale:
             return
         store, rater, queue, sheet = self._desk.store, self._desk.rater, self.route.queue, self.sheet
@@ -117,8 +124,9 @@ class Session(QObject):
                     stored = load_sheet(db, rater, sheet.item_id, only=queue.question)
                 return plan_route(db, rater, queue), stored, withdrawn
 
-        if not self._loading:
-            self._planning.read(plan, lambda planned: self._replan(*planned))
+        self._loader.forget()
+        self._answered.clear()
+        self._planning.read(plan, lambda planned: self._replan(*planned))
 
     def go(self, index: int | None) -> None:
         """None, or past the end, leaves the desk empty."""
@@ -338,7 +346,7 @@ class Session(QObject):
 
     def _follow(self, route: Route, start: str | None) -> None:
         self._rest.drop()
-        self.route, self._is_stale = route, False
+        self.route, self._is_stale, self._is_opening = route, False, False
         if start is not None and start in route.item_ids:
             self.go(route.item_ids.index(start))
         else:
@@ -354,14 +362,7 @@ class Session(QObject):
                 return longer_route(db, rater, route)
 
         def grow(longer: Route) -> None:
-            here = route.item_ids[self.index] if self.index < len(route.item_ids) else None
-            route.grow_into(longer)
-            self.index = route.item_ids.index(here) if here in route.held else 0
-            if self.sheet and not self._loading:
-                self.updated.emit()
-                self._prepare_next()
-            elif not self._loading:
-                self._clear()
+            self._grow(route, longer)
             if not route.is_whole:
                 self._read_the_rest(route)
             elif self._is_stale:
@@ -373,15 +374,36 @@ class Session(QObject):
 
         self._rest.read(plan, grow, failed)
 
+    def _grow(self, route: Route, longer: Route) -> None:
+        here = route.item_ids[self.index] if self.index < len(route.item_ids) else None
+        route.grow_into(longer)
+        route.note(self._answered)
+        self.index = route.item_ids.index(here) if here in route.held else 0
+        if self.sheet and not self._loading:
+            self.updated.emit()
+            self._prepare_next()
+        elif not self._loading:
+            self._clear()
+
     def _replan(self, route: Route, stored: ItemSheet | None, withdrawn: set[str]) -> None:
         """An item that is as it was stays on the desk untouched, since someone may be typing in it."""
         sheet = self.sheet
         self._loader.forget()
         self.history.forget(withdrawn)
+        route.note(self._answered)
         is_busy = self._saving or self._loading or bool(self._unwritten_flags)
+        has_moved = (sheet and sheet.item_id) != (stored and stored.item_id)
         if not is_busy and sheet and sheet.item_id in withdrawn:
             self._follow(route, None)
-        elif is_busy or (sheet and sheet.item_id) != (stored and stored.item_id):
+        elif (
+            not is_busy
+            and has_moved
+            and self.route
+            and sheet
+            and (route.is_shared or sheet.item_id in route.held)
+        ):
+            self._grow(self.route, route)  # this sheet was read after the change
+        elif is_busy or has_moved:
             QTimer.singleShot(100, self, self.refresh)
         elif (
             sheet
@@ -396,7 +418,7 @@ class Session(QObject):
 
     def _show(self, loaded: LoadedSheet) -> None:
         item_id, ids = loaded.sheet.item_id, self.route.item_ids if self.route else []
-        self._loading = False
+        self._loading = self._is_opening
         self.sheet = replace(loaded.sheet, draft=self.drafts.latest(loaded.sheet))
         if wish := self._unwritten_flags.get(item_id):
             self.sheet = replace(self.sheet, flagged=bool(wish.flagged))
@@ -409,6 +431,8 @@ class Session(QObject):
         self._desk.bridge.write(
             partial(bookmarks.mark_item, self._desk.store, self._desk.rater, item_id), failed=_ignore
         )
+        if self._is_stale:
+            self.refresh()
         self._prepare_next()
 
     def _prepare_next(self) -> None:
@@ -423,16 +447,12 @@ class Session(QObject):
         self.ran_out.emit()
 
     def _note_done(self, item_id: str, done: bool) -> None:
-        if self.route and not done:
-            self.route.done.discard(item_id)
-        elif self.route and self._is_on_route(self.route, item_id):
-            self.route.done.add(item_id)
-
-    def _is_on_route(self, route: Route, item_id: str) -> bool:
-        return route.item_ids[self.index : self.index + 1] == [item_id] or item_id in route.item_ids
+        self._answered[item_id] = done
+        if self.route:
+            self.route.note({item_id: done})
 
     def _load_failed(self, why: str) -> None:
-        self._loading = False
+        self._loading = self._is_opening = False
         self._desk.bridge.failed.emit(why)
         if self.route is None:
             self._clear()

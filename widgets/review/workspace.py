@@ -66,6 +66,7 @@ class ReviewWorkspace(Workspace):
         session.next_is_ready.connect(lambda loaded: self.pane.preload(loaded.sheet.evidence, loaded.opening))
         session.updated.connect(self._show_draft)
         session.ran_out.connect(self._show_end)
+        self._leases.ran_out.connect(self._show_end)
         session.saved.connect(self._on_saved)
         session.said.connect(self._tell)
         session.failed.connect(self._on_failure)
@@ -109,6 +110,9 @@ class ReviewWorkspace(Workspace):
         if (sheet := self.session.sheet) is None:
             return ()
         return guide.passages(sheet.protocol, sheet.questions)
+
+    def waiting(self) -> str:
+        return "Finding the item…" if self.session.is_moving or self._may_get_more() else ""
 
     def unsaved(self) -> str | None:
         return "An answer could not be saved." if self.session.drafts.has_failed else None
@@ -218,8 +222,17 @@ class ReviewWorkspace(Workspace):
     def _show_end(self) -> None:
         self.pane.rest()
         self.session.stopwatch.run(None)
-        self._finished.show_route(self.session.route)
-        self._pages.setCurrentWidget(self._finished)
+        if not self._may_get_more():
+            self._finished.show_route(self.session.route)
+            self._pages.setCurrentWidget(self._finished)
+        elif self._pages.currentWidget() is self._grading:
+            self._pages.setCurrentIndex(0)
+
+    def _may_get_more(self) -> bool:
+        """The desk is empty, but the shared queue has yet to say that it is too."""
+        if self.session.sheet or (route := self.session.route) is None:
+            return False
+        return route.is_shared and (self._leases.is_claiming or not route.is_whole)
 
     def _edit(self, draft: Draft, what: str) -> None:
         before = self.session.sheet

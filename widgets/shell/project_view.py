@@ -11,8 +11,8 @@ from ..controls import column, row
 from ..desk import Desk
 from ..review.workspace import ReviewWorkspace
 from ..workspace import Workspace
+from .busy_sign import BusySign
 from .rail import Rail
-from .saving_sign import SavingSign
 from .tour import Tour
 from .workspaces import WORKSPACES, workspaces_of
 
@@ -30,7 +30,7 @@ class ProjectView(QWidget):
         self.setLayout(
             row(self.rail, column(self.tour, self._stack, gap=0) if self.tour else self._stack, gap=0)
         )
-        self._saving = SavingSign(desk, self)
+        self._sign = BusySign(desk, self, lambda: self.current.waiting() if self.current else "")
         self.rail.show_rater(desk.rater.name, is_fixed=bool(desk.pack_owner))
         self.rail.chosen.connect(self.show_workspace)
         desk.workspace_requested.connect(self.show_workspace)
@@ -75,7 +75,7 @@ class ProjectView(QWidget):
         ImportDialog(self.desk, self, path=path).open()
 
     def unsaved(self) -> str | None:
-        if self._saving.isVisible() and self.desk.bridge.has_writes:  # it may yet fail
+        if self._sign.says_saving and self.desk.bridge.has_writes:  # it may yet fail
             return "Your last change is still waiting to be saved."
         return next(filter(None, (workspace.unsaved() for workspace in self._made.values())), None)
 

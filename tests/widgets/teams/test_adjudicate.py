@@ -1,11 +1,13 @@
 import threading
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from proofdesk import Project
 from proofdesk.app.teams import adjudication, disputes
+from proofdesk.judge.errors import ProofdeskError
 from proofdesk.judge.judgments import Rater
 from proofdesk.storage.queries import items, protocols, rulings
 from proofdesk.storage.store import Store
@@ -53,16 +55,17 @@ def test_ruling_begins_while_a_long_list_is_still_being_read(open_window, store,
     order = [each["item"] for each in Project(store).conflicts()["conflicts"]]
     monkeypatch.setattr(disputes, "_QUICKLY_READ", 3)
     monkeypatch.setattr(disputes, "_HEAD_START", 1)
-    monkeypatch.setattr(state, "list_disputes", lambda db: may_end.wait(30) and disputes.list_disputes(db))
+    monkeypatch.setattr(state, "list_disputes", Mock(side_effect=ProofdeskError("The server is away.")))
     window = open_window(store.location, rater="lead")
     window.window.view.show_workspace("adjudicate")
-    window.until(lambda: window.workspace.state.is_ready)
+    window.settle()
     assert "Counting…" in window.text()
+    monkeypatch.setattr(state, "list_disputes", lambda db: may_end.wait(30) and disputes.list_disputes(db))
     window.tap("Y")
     window.tap("Enter")
     window.until(lambda: "Saved the ruling" in window.text())
     desk = window.workspace.state
-    window.until(lambda: not desk.is_busy)
+    window.until(lambda: not desk.is_busy and "Finding the dispute…" in window.text())
     assert not desk.is_ready and "settled" not in window.text().replace("Disputes settled", "")
     window.tap("Ctrl+Z")
     window.until(lambda: desk.is_ready)
