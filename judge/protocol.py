@@ -115,12 +115,7 @@ class Protocol:
         return tomllib.loads(self.source)
 
     def asks(self, level: Level, *, is_added: bool = False) -> list[Question]:
-        """An item that one question has `ADDED` stays out of the others' figures."""
-        return [
-            question
-            for question in self.questions.values()
-            if question.per == level or (question.per is None and not (is_added and question.is_counted))
-        ]
+        return [each for each in self.questions.values() if each.is_asked(level, is_added=is_added)]
 
 
 _Fault = tuple[tuple[str, ...], str]

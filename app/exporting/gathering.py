@@ -85,6 +85,7 @@ class Gathering:
         causes = {
             "the rater failed to answer": judgment.status == "failed",
             "it is a model's repeat": judgment.trial > 0,
+            "the item is only for other questions": self._catalog.is_for_others(item, question),
             "it answers an earlier wording": not self._catalog.is_in_force(item, question.id),
             f"the format has no {question.plural}": not result_type(question),
             "another benchmark asks another type of question by this name": in_form.type != question.type,

@@ -11,7 +11,7 @@ from ...judge.naming import qualified_name, questions_by_name
 from ...judge.questions import Question
 from ...judge.records import TABLE_BENCHMARK, Item, Level
 from ...judge.spelling import composed, name_key, tidied
-from ...storage.queries import imported, judgments, protocols, raters, systems
+from ...storage.queries import imported, judgments, levels, protocols, raters, systems
 from ...storage.queries.names import NamedItem, named_items, qualified, without_system
 from ...storage.rows import Db, get_all, stored_ids
 from ...storage.withdrawal import marks
@@ -54,7 +54,7 @@ class Catalog:
 
     def __init__(self, db: Db) -> None:
         self.items = {each.id: each for each in named_items(db)}
-        self.protocols = protocols.in_force(db)
+        self.protocols, self.added_ids = protocols.in_force(db), levels.added_ids(db)
         self.questions = {each.id: each for each in get_all(db, Question)}  # type: ignore[type-abstract]
         self.questions |= {q.id: q for each in self.protocols.values() for q in each.questions.values()}
         self.raters = {each.id: each for each in judgments.raters(db)}
@@ -102,12 +102,18 @@ class Catalog:
         return self._asked_at(item.benchmark, item.level)
 
     def question_name(self, item: NamedItem, question_id: str) -> str:
-        """As in the results. An earlier wording is told from the one in force by its id."""
-        earlier = qualified(self.questions[question_id].name, question_id)
-        return self._names_in_force.get((item.benchmark, question_id), earlier)
+        """As in the results. One whose answers do not count, such as an earlier wording, gets its id."""
+        if self.is_in_force(item, question_id):
+            return self._names_in_force[item.benchmark, question_id]
+        return qualified(self.questions[question_id].name, question_id)
 
     def is_in_force(self, item: NamedItem, question_id: str) -> bool:
-        return (item.benchmark, question_id) in self._names_in_force
+        is_current = (item.benchmark, question_id) in self._names_in_force
+        return is_current and not self.is_for_others(item, self.questions[question_id])
+
+    def is_for_others(self, item: NamedItem, question: Question) -> bool:
+        """Whether the item is there only for other questions, and so in none of this one's figures."""
+        return item.id in self.added_ids and not question.is_asked(item.level, is_added=True)
 
     def is_question_of_run(self, benchmark: str, level: Level, name: str) -> bool:
         return benchmark != TABLE_BENCHMARK and name.casefold() in map(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from ...judge.assets import Asset
-from ...judge.corrections import AnswersChoice
+from ...judge.corrections import ADDED, REPLACED, UNASKED, AnswersChoice
 from ...judge.facts import (
     CLOSING,
     MESSAGES,
@@ -302,6 +302,10 @@ class RunsImport:
         )
         yield from (*filter(None, [case.check]), item, *turns, *answers)
         yield from bundle.assets_for(each for turn in turns for each in (turn.screenshot_id, turn.site_id))
+        if turns and not is_new and not case.check:  # no longer an item for one question's sake
+            for key, state in ((ADDED, True), (REPLACED, UNASKED)):
+                if facts.value(db, item.id, key) == state:
+                    yield _revision(db, item.id, key, None, is_new)
         if grows or answers:
             for key, value in (
                 (NOT_RUN, case.not_run),

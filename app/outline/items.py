@@ -13,6 +13,7 @@ from ...storage.formats.bundles import NO_TRACE
 from ...storage.queries import asking_again, facts, in_use, levels, outline, protocols, replacing
 from ...storage.rows import Db, append
 from ...storage.withdrawal import marks
+from .added_items import complete_levels
 from .tasks import OutlinedTask, read_outline
 
 
@@ -25,6 +26,7 @@ class ItemPlan:
     """By item, the fact `NOT_RUN` where it has to be revised."""
     beside_tests: list[str] = field(default_factory=list)
     """Whole attempts that are items only because a question is asked of each."""
+    new_beside_tests: list[Item] = field(default_factory=list)
     without_tests: list[str] = field(default_factory=list)
 
     @property
@@ -36,6 +38,7 @@ class ItemPlan:
         replacing.mark(db, facts.values(db, REPLACED, (each.id for each in self.added)), None)
         replacing.mark(db, self.retired, UNASKED)
         levels.mark_added(db, self.beside_tests)
+        levels.mark_unless_counted(db, self.new_beside_tests)
         levels.mark_added(db, self.without_tests, is_added=False)
         for item_id, why in self.not_run.items():
             facts.revise(db, item_id, NOT_RUN, why)
@@ -61,7 +64,12 @@ def plan_items(db: Db, tasks: Sequence[OutlinedTask]) -> ItemPlan:
 
 
 def complete_items(db: Db) -> None:
-    """For tasks, tests and systems that were added apart and now meet, as after a restore or a merge."""
+    """For tasks, tests, systems and questions that were added apart and meet, as in a restore or a merge."""
+    _complete_tests(db)
+    complete_levels(db)
+
+
+def _complete_tests(db: Db) -> None:
     if not (written := facts.values(db, WRITTEN)):
         return
     study, from_folder, tasks = read_outline(db), facts.values(db, FROM_FOLDER), []
@@ -109,7 +117,9 @@ class _StoredItems:
                 plan.not_run[item.id] = usual
             if each.check_id is None and len(wanted) == 1:
                 plan.without_tests.append(item.id)
-            elif each.check_id is None and not (is_recorded and None in there):
+            elif each.check_id is None and None not in there:
+                plan.new_beside_tests.append(item)
+            elif each.check_id is None and not is_recorded:
                 plan.beside_tests.append(item.id)
         if None in there and not is_recorded and all(each.check_id for each in wanted):
             plan.retired.append(there[None].id)

@@ -9,7 +9,7 @@ from ...judge.judgments import Judgment
 from ...judge.records import Attempt, Item
 from ...judge.teamwork import Ruling
 from ...storage.formats.bundles import UNREADABLE
-from ...storage.queries import facts, remarks, rulings
+from ...storage.queries import facts, levels, remarks, rulings
 from ...storage.rows import Db, get_many
 from .tally import Tally
 
@@ -27,6 +27,7 @@ def items_by_cause(db: Db) -> dict[str, dict[str, list[str]]]:
     never_ran = {item_id for item_id, why in not_run.items() if why not in EVIDENCE_NOT_KEPT} - unreadable
     with_cause = {item_id for (item_id, _), ruling in ruled.items() if ruling.cause}
     suspects = remarks.items_with_causes(db) | never_ran | unreadable | with_cause
+    suspects -= levels.added_ids(db, never_ran | unreadable)  # their tests are counted already
     tally, items = Tally(db, among=suspects), get_many(db, Item, suspects)
     people = {rater.id for rater in tally.raters if rater.kind == "human"}
     attempts = get_many(db, Attempt, (each.attempt_id for each in items.values()))

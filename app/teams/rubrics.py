@@ -17,7 +17,8 @@ from ...storage.queries import assignments, protocols, raters, remarks, study_ke
 from ...storage.queries.study_keys import require_study
 from ...storage.rows import Db, append, get_all, get_many, stored_ids
 from ..corrections import questions
-from ..protocols import apply_protocol, item_changes
+from ..outline.added_items import item_changes
+from ..protocols import apply_protocol
 from .assigning import revised
 from .tally import Tally
 

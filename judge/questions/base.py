@@ -296,6 +296,10 @@ class Question(BaseModel):
         """Whether Results makes figures of its answers."""
         return bool(self.scale.labels or self.parts(()))
 
+    def is_asked(self, level: Level, *, is_added: bool) -> bool:
+        """An item that one question has `ADDED` stays out of the others' figures."""
+        return self.per == level or (self.per is None and not (is_added and self.is_counted))
+
     def part_of(self, value: Any, part: str) -> Any:
         """An answer's label in one of its `parts`, or None."""
         return value.get(part) if isinstance(value, dict) else None

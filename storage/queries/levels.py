@@ -58,10 +58,27 @@ def mark_like_others(db: Db, task_id: str, new: Sequence[Item]) -> None:
     mark_added(db, [each.id for each in new if (each.benchmark, each.level) in kinds])
 
 
+def mark_unless_counted(db: Db, new: Sequence[Item]) -> None:
+    """Items beside a task's others that are not `ADDED`, as in a file of format 0001, stay like those."""
+    new_ids, added = {each.id for each in new}, added_ids(db)
+    counted: set[tuple[str, Level, str]] = set()
+    for benchmark, level in {(each.benchmark, each.level) for each in new}:
+        unmarked = set(made_by_questions(db, benchmark, level, is_asked=True)) - added - new_ids
+        counted |= {(benchmark, level, each.task_id) for each in get_many(db, Item, unmarked).values()}
+    mark_added(db, [each.id for each in new if (each.benchmark, each.level, each.task_id) not in counted])
+
+
+def added_kinds(db: Db) -> set[tuple[str, Level]]:
+    """The benchmarks and levels that have `ADDED` items, in use or not."""
+    query = select(item.c.benchmark, item.c.level).distinct()
+    marked = item.c.id.in_(select(fact.c.subject).where(fact.c.key == ADDED.name))
+    return {(benchmark, level) for benchmark, level in db.execute(query.where(marked))}
+
+
 def missing_items(db: Db, benchmark: str, level: Level) -> list[Item]:
     """The level's items that are not stored yet. Pairs are sampled, never listed whole, so there are none."""
-    attempt_ids = select(item.c.attempt_id).where(item.c.benchmark == benchmark)
-    task_ids = select(item.c.task_id).where(item.c.benchmark == benchmark)
+    attempt_ids = select(item.c.attempt_id).where(item.c.benchmark == benchmark, IN_USE)
+    task_ids = select(item.c.task_id).where(item.c.benchmark == benchmark, IN_USE)
     if level == "attempt":
         own = item.alias()
         of_own = (

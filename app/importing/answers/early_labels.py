@@ -125,9 +125,10 @@ def _moves(
     moves = {}
     for question_id, value in values:
         name = catalog.questions[question_id].name
+        question = catalog.question_called(target, name)
         if not catalog.is_in_force(own, question_id):
             moves[own.id, question_id] = Destination(target.id, question_id)  # an earlier wording stays one
-        elif question := catalog.question_called(target, name):
+        elif question and not catalog.is_for_others(target, question):
             if value is not None:
                 question.check(value_for(question, as_text(value)))
             moves[own.id, question_id] = Destination(target.id, question.id, partial(_spelled, question))

@@ -70,6 +70,8 @@ class AnswersImport:
         """The ids of questions that take more answers than before, by the id of the one replaced."""
         self._kept_as_text: set[str] = set()
         self._to_earlier_wording = 0
+        self._uncounted: Counter[tuple[str, str]] = Counter()
+        """By the names of the question and the item."""
         with store.read() as db:
             self._catalog, self._merged = Catalog(db), merged(db)
             may_revise = bool(self._catalog.raters) and not request.revise
@@ -192,6 +194,9 @@ class AnswersImport:
             fresh = self._without_outdated(db, item, answers, own)
             new = self._new_answers(db, item.id, fresh, own, withdrawn, ruled)
             given += fresh
+            for _, answer, _ in fresh if item.id in self._catalog.added_ids else ():
+                if self._catalog.is_for_others(item, answer.question):
+                    self._uncounted[answer.question.name, item.name] += 1
             said += new
             self._report.completed += bool(evidence and not answered.records)
             is_empty = not (answers or answered.pictures)
@@ -307,6 +312,12 @@ class AnswersImport:
     def _notes(self) -> Iterator[str]:
         for name in sorted(self._kept_as_text):
             yield f"“{name}” is kept as text, in no figure: only --protocol can give its scale."
+        if self._uncounted:
+            question, item = min(self._uncounted)
+            yield (
+                f"Kept, but in no figure: {counted(self._uncounted.total(), 'answer')}, such as “{question}” "
+                f"for “{item}”. That item is there only for the questions whose `per` names its kind."
+            )
         if count := self._to_earlier_wording:
             yield (
                 f"Left out, as given to a wording that has since been corrected: {counted(count, 'answer')}. "

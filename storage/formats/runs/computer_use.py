@@ -11,6 +11,7 @@ from typing import Any
 from ....judge.errors import ProofdeskError
 from ....judge.ids import content_id
 from ....judge.records import Task
+from ....judge.spelling import composed
 from ....judge.spending import Spending, total
 from ..bundles import NO_TRACE, UNREADABLE, Bundle, Options, PendingAttempt, Picture, Runs
 from ..problems import Problem, UnreadableError
@@ -66,7 +67,7 @@ def read(entry: Entry, options: Options) -> Runs:
         if key not in listed and _is_named_by_run(file, key):
             are_named_by_task = False
             asked = log.instruction
-            known = next((each for each, text in listed.items() if text == asked), None)
+            known = next((each for each, text in listed.items() if composed(text) == asked), None)
             key, run = known or f"task-{content_id(asked or key)[:8]}", key
             system = log.model or (model_in(run) if are_named_by_model and not model_in(system) else system)
         found.append((file, key, run))
@@ -206,7 +207,7 @@ class _Log:
 
     @property
     def instruction(self) -> str:
-        return self.conversation.instruction or self._task
+        return composed(self.conversation.instruction or self._task)
 
     @property
     def model(self) -> str:
@@ -218,7 +219,7 @@ class _Log:
         model = {"model": settings_in({"model": self.model})} if self.model else {}
         if not (asked := self.instruction):
             return model
-        prompt = _MOMENT.sub("", "\n".join(self.conversation.system_prompt).replace(asked, ""))
+        prompt = _MOMENT.sub("", composed("\n".join(self.conversation.system_prompt)).replace(asked, ""))
         said = settings_in({"prompt": " ".join(prompt.split())})
         return model | {"request": settings_in(self.settings), "prompt": said}
 

@@ -204,6 +204,21 @@ def test_another_system_prompt_is_another_system_and_another_day_is_not(project,
     assert SECRET not in (tmp_path / "all/fact.jsonl").read_text("utf-8")
 
 
+def test_an_instruction_is_one_task_in_either_unicode_form(project, tmp_path):
+    for number, task in enumerate(["Buy th\u00e9.", "Buy the\u0301."]):
+        log(file := tmp_path / f"gpt-4o-run{number}.json", f"Your task: {task}", task=task)
+        project.import_(file)
+    assert (project.status()["tasks"], attempts_by_system(project)) == (1, {"gpt-4o": 2})
+
+
+def test_a_question_for_each_turn_is_not_asked_of_a_bare_twin(project, dataset_job, tmp_path):
+    project.import_(tmp_path / "copied")
+    project.import_(dataset_job)
+    question = '[questions.good]\ntype = "text"\nper = "turn"'
+    change = project.use_protocol(project.protocol(benchmark="harbor") + question, benchmark="harbor")
+    assert change["items_added"] == 0
+
+
 def test_folders_of_one_name_are_two_systems_if_their_prompts_differ(project, tmp_path):
     for number, prompt in enumerate(["Be brief.", "Be kind."]):
         log(tmp_path / f"{number}/agent/t{number}/messages.json", prompt)
