@@ -31,7 +31,9 @@ class Paints(QObject):
         if event.type() == QEvent.Type.Paint and not self.first and (view := self.parent().view):
             if view.current.pane.canvas.image_id:
                 place = view.current.progress.findChild(QLabel)
-                self.first = [place.text(), place.width(), place.sizeHint().width()]
+                form = view.current.panel.form
+                hidden_px = form.height() - form.visibleRegion().boundingRect().height()
+                self.first = [place.text(), place.width(), place.sizeHint().width(), hidden_px]
         return False
 
 def watch(application):
@@ -89,9 +91,9 @@ def test_the_first_item_is_shown_without_the_heavy_modules(started):
 
 
 def test_the_first_item_is_laid_out_before_it_is_painted(started):
-    *_, (place, width, needed) = started
+    *_, (place, width, needed, hidden_px) = started
     assert place.startswith(("Item 1 of", "Counting"))
-    assert width >= needed
+    assert width >= needed and hidden_px == 0
 
 
 def test_the_login_shells_npm_node_and_ffmpeg_are_found(started):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
@@ -183,7 +183,8 @@ class ReviewWorkspace(Workspace):
 
     def _show_item(self, loaded: LoadedSheet) -> None:
         sheet = self.session.sheet or loaded.sheet
-        if self._pages.currentWidget() is not self._grading or sheet.evidence != self.pane.evidence:
+        is_first = self._pages.currentWidget() is not self._grading
+        if is_first or sheet.evidence != self.pane.evidence:
             if self.isVisible():
                 self.setFocus()
             self.pane.show_evidence(sheet.evidence, loaded.opening)
@@ -200,6 +201,8 @@ class ReviewWorkspace(Workspace):
         state = "Draft, not submitted" if sheet.draft != sheet.saved else "Saved" if sheet.done else ""
         self.panel.say(self._news or state)
         self._news = ""
+        if is_first:  # a new form takes one more round of layout than `paint_now` gives it
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _tell(self, news: str) -> None:
         """What was just done stays on view when it leads to another item."""
