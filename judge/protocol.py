@@ -115,7 +115,7 @@ class Protocol:
         return tomllib.loads(self.source)
 
     def asks(self, level: Level, *, is_added: bool = False) -> list[Question]:
-        return [each for each in self.questions.values() if each.is_asked(level, is_added=is_added)]
+        return [each for each in self.questions.values() if each.applies_to(level, is_added=is_added)]
 
 
 _Fault = tuple[tuple[str, ...], str]

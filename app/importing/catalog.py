@@ -113,7 +113,7 @@ class Catalog:
 
     def is_for_others(self, item: NamedItem, question: Question) -> bool:
         """Whether the item is there only for other questions, and so in none of this one's figures."""
-        return item.id in self.added_ids and not question.is_asked(item.level, is_added=True)
+        return item.id in self.added_ids and not question.applies_to(item.level, is_added=True)
 
     def is_question_of_run(self, benchmark: str, level: Level, name: str) -> bool:
         return benchmark != TABLE_BENCHMARK and name.casefold() in map(

@@ -296,7 +296,7 @@ class Question(BaseModel):
         """Whether Results makes figures of its answers."""
         return bool(self.scale.labels or self.parts(()))
 
-    def is_asked(self, level: Level, *, is_added: bool) -> bool:
+    def applies_to(self, level: Level, *, is_added: bool) -> bool:
         """An item that one question has `ADDED` stays out of the others' figures."""
         return self.per == level or (self.per is None and not (is_added and self.is_counted))
 
