@@ -30,6 +30,7 @@ from .loader import LoadedSheet, SheetLoader
 T = TypeVar("T")
 _RUNS = ("note", "text", "nudge", "trace")
 """Edits that count as one step for undo while they follow each other."""
+_RETRY_MS = 100
 
 
 class Session(QObject):
@@ -393,24 +394,16 @@ class Session(QObject):
         route.note(self._answered)
         is_busy = self._saving or self._loading or bool(self._unwritten_flags)
         has_moved = (sheet and sheet.item_id) != (stored and stored.item_id)
-        if not is_busy and sheet and sheet.item_id in withdrawn:
+        is_on_route = sheet is not None and (route.is_shared or sheet.item_id in route.held)
+        if is_busy:
+            QTimer.singleShot(_RETRY_MS, self, self.refresh)
+        elif sheet and sheet.item_id in withdrawn:
             self._follow(route, None)
-        elif (
-            not is_busy
-            and has_moved
-            and self.route
-            and sheet
-            and (route.is_shared or sheet.item_id in route.held)
-        ):
+        elif has_moved and is_on_route and self.route:
             self._grow(self.route, route)  # this sheet was read after the change
-        elif is_busy or has_moved:
-            QTimer.singleShot(100, self, self.refresh)
-        elif (
-            sheet
-            and stored
-            and sheet == replace(stored, draft=sheet.draft)
-            and sheet.item_id in route.item_ids
-        ):
+        elif has_moved:
+            QTimer.singleShot(_RETRY_MS, self, self.refresh)
+        elif sheet and stored and sheet == replace(stored, draft=sheet.draft) and sheet.item_id in route.held:
             self.route, self.index = route, route.item_ids.index(sheet.item_id)
             self.updated.emit()
         else:
