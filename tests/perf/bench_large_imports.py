@@ -10,6 +10,7 @@ times the commits of another process during an import.
 """
 
 import argparse
+import compileall
 import csv
 import io
 import json
@@ -83,8 +84,14 @@ def checked_out(commit, folder):
     archive = subprocess.check_output(["git", "archive", "--prefix=proofdesk/", commit], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-qx", "tests|widgets", folder], check=True)
+    compile_package(folder / "proofdesk")
     return folder
+
+
+def compile_package(root):
+    """As installing does, so that neither version is timed compiling itself."""
+    for package in ("app", "judge", "render", "storage"):
+        compileall.compile_dir(root / package, quiet=1)
 
 
 def command(*arguments, code=None):
@@ -164,6 +171,7 @@ def main():
     parser.add_argument("--postgres", action="store_true", help="for growth, on a server of its own")
     options = parser.parse_args()
     parts = options.only or PARTS
+    compile_package(ROOT)
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         folder = Path(name)
         if "growth" in parts:  # first, since a child's peak memory starts at its parent's
