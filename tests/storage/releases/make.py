@@ -97,6 +97,14 @@ def add_answers(store, ids):
         db.execute(receipt.insert().values(connection_id="connection", write_id="write"))
 
 
+def add_question(store):
+    """It adds items, which stay out of the earlier question's score."""
+    with store.read() as db:
+        source = protocols.in_force(db)[BENCHMARK].source
+    tidy = '\n[questions.tidy]\ntype = "scale"\nper = "attempt"\nrange = [1, 3]\n'
+    Project(store).use_protocol(source + tidy, benchmark=BENCHMARK)
+
+
 def add_withdrawn(store):
     """An import with rows of every kind, taken back."""
     task, protocol = Task.of("mistake", "Build the wrong page"), Protocol.parse(MISTAKE)
@@ -129,6 +137,7 @@ def make(folder):
             answer(pack, "c", {alias(store, each): "YES" for each in ids[:3]})
             Project(pack).return_work(folder / WORK)
             answer(pack, "c", {alias(store, ids[3]): "NO"})
+        add_question(store)
         add_multimodal_example(store)
         add_withdrawn(store)
         back_up(store, no_progress)
